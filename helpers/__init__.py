@@ -1,0 +1,26 @@
+"""The code behind Colorless Green Probes.
+
+The names in ``__all__`` are the public interface. They load on first use, so that the command
+line starts without torch.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "errors",
+    "llr": "anomaly.association",
+    "load_probe": "probing.probe",
+    "read_items": "prompting.items",
+    "read_treebank": "corpus.treebank",
+    "write_treebank": "corpus.treebank",
+}
+__all__ = ["InputError", "llr", "load_probe", "read_items", "read_treebank", "write_treebank"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'helpers' has no attribute {name!r}")
+    return getattr(import_module(f"helpers.{_HOMES[name]}"), name)

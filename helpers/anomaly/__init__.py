@@ -1,0 +1,1 @@
+"""From sentences to their anomalous twins."""

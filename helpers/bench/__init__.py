@@ -1,0 +1,1 @@
+"""Each stage timed beside a plain version of its published recipe."""

@@ -1,0 +1,1 @@
+"""From tables to charts, prose and widgets."""

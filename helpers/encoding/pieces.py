@@ -1,0 +1,115 @@
+"""Align words with a tokenizer's pieces, and group sequences into batches."""
+
+import warnings
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import torch
+
+Words = Sequence[str]
+
+
+@dataclass
+class Pieces:
+    """A sentence's piece ids, without special pieces, and the word position each belongs to."""
+
+    ids: list[int]
+    owners: list[int]
+
+
+def tokenize(tokenizer: Any, texts: Sequence[str]) -> Any:
+    """Ids and offsets. Text that spells a special token, such as [MASK], stays text."""
+    encoded = tokenizer(
+        list(texts),
+        add_special_tokens=False,
+        split_special_tokens=True,
+        return_offsets_mapping=True,
+        truncation=False,
+    )
+    # A SentencePiece vocabulary lists its special tokens, so they can come back as plain pieces.
+    special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
+    ids = [[unknown_id(tokenizer) if i in special else i for i in row] for row in encoded.input_ids]
+    return list(zip(ids, encoded.offset_mapping, strict=True))
+
+
+def unknown_id(tokenizer: Any) -> int:
+    found = (tokenizer.unk_token_id, tokenizer.eos_token_id, 0)
+    return int(next(i for i in found if i is not None))
+
+
+def wrapping(tokenizer: Any) -> tuple[list[int], list[int]]:
+    """The special pieces that go before and after a text."""
+    encoded = tokenizer("a", return_special_tokens_mask=True)
+    plain = [i for i, special in enumerate(encoded.special_tokens_mask) if not special]
+    before, after = encoded.input_ids[: plain[0]], encoded.input_ids[plain[-1] + 1 :]
+    if not before and tokenizer.bos_token_id is not None:
+        before = [tokenizer.bos_token_id]  # a decoder's first position holds little of its word
+    return before, after
+
+
+def align(tokenizer: Any, sentences: Sequence[Words]) -> list[Pieces]:
+    """Tokenize each sentence as running text. Every word gets at least one piece."""
+    if not sentences:
+        return []
+    aligned, silent = [], 0
+    encoded = tokenize(tokenizer, [" ".join(words) for words in sentences])
+    for words, (ids, offsets) in zip(sentences, encoded, strict=True):
+        ends = list(accumulate(len(word) + 1 for word in words))  # each takes the space after it
+        groups: list[list[int]] = [[] for _ in words]
+        for piece, (start, end) in zip(ids, offsets, strict=True):
+            # A piece that is only a space opens the next word.
+            groups[min(bisect_right(ends, max(start + 1, end)), len(words) - 1)].append(piece)
+        silent += groups.count([])
+        groups = [group or [unknown_id(tokenizer)] for group in groups]
+        owners = [i for i, group in enumerate(groups) for _ in group]
+        aligned.append(Pieces([piece for group in groups for piece in group], owners))
+    if silent:
+        warnings.warn(f"{silent} word(s) gave no piece and got the unknown token.", stacklevel=2)
+    return aligned
+
+
+def piece_counts(tokenizer: Any, words: Sequence[str]) -> list[int]:
+    """How many pieces each word takes in the middle of a sentence."""
+    if not words:
+        return []
+    return [max(1, len(ids)) for ids, _ in tokenize(tokenizer, [f" {word}" for word in words])]
+
+
+def windows(length: int, size: int) -> list[tuple[range, range]]:
+    """Overlapping spans to read, each with the middle part to keep. The kept parts tile the text."""
+    if length <= size:
+        return [(range(length), range(length))]
+    step = max(1, size // 2)
+    spans = []
+    for start in range(0, length, step):
+        first = min(max(0, start - (size - step) // 2), length - size)
+        spans.append((range(first, first + size), range(start, min(length, start + step))))
+    return spans
+
+
+def batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
+    """Indices grouped by similar length, with at most `budget` padded pieces in a group."""
+    groups: list[list[int]] = []
+    for i in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not groups or (len(groups[-1]) + 1) * lengths[i] > budget:
+            groups.append([])
+        groups[-1].append(i)
+    return groups
+
+
+def padded(rows: Sequence[Sequence[int]], tokenizer: Any, device: torch.device) -> dict[str, Any]:
+    """A batch as a Hugging Face model takes it."""
+    width, pad = max(map(len, rows)), tokenizer.pad_token_id or 0
+    ids = [[*row, *[pad] * (width - len(row))] for row in rows]
+    mask = [[1] * len(row) + [0] * (width - len(row)) for row in rows]
+    return {
+        "input_ids": torch.tensor(ids, device=device),
+        "attention_mask": torch.tensor(mask, device=device),
+    }
+
+
+def chunks(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, min(count, start + size)) for start in range(0, count, size))

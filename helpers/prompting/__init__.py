@@ -1,0 +1,1 @@
+"""From treebanks to grammar questions, and their answers."""

@@ -1,0 +1,1 @@
+"""Settings, chapter runs, sweeps and the command line."""
