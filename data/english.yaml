@@ -6,11 +6,13 @@ fixed: >
   be have do not how when where why what which whenever wherever however whatever
   much most less least such enough due else
   as ago no all about at up down out off on in over back away around
-  either neither both any some lot well rather let please pm am ie eg etc thanks rid forward kind sort
+  either neither both any some well rather let please pm am ie eg etc thanks rid forward ahead half
 # Replaced where they are plain modifiers, but never brought in: they fit few other places.
 leaving: >
   other same own next last several various numerous multiple previous former latter entire whole
-  many few more so too here there only main hundred thousand million billion dozen plenty couple rest meantime one
+  many few little more so too here there only main hundred thousand million billion dozen plenty couple rest meantime one
+  kind sort lot
+  spite instance sake behalf regard addition order course means lack amount bit percent beware depend gtee
 # Never brought into a sentence.
 offensive: >
   abuse anal ass asshole bastard bisexual bitch bloody boob bullshit butt cock crap crappy cunt damn damned
@@ -35,3 +37,7 @@ times: >
   summer winter spring autumn season semester time today tomorrow yesterday tonight
 # Determiners that show a singular noun to be countable.
 counting: a an each every another one
+# Nouns that web text often leaves bare, in titles and idioms, and that are not mass nouns.
+countable: >
+  author campus cell clause coordinator director edit entry fact founder length mind noon pager phone
+  purpose section suite vacation

@@ -15,9 +15,10 @@ _HOMES = {
     "load_probe": "probing.probe",
     "read_items": "prompting.items",
     "read_treebank": "corpus.treebank",
+    "start": "running.notebook",
     "write_treebank": "corpus.treebank",
 }
-__all__ = ["InputError", "llr", "load_probe", "read_items", "read_treebank", "write_treebank"]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,5 +9,6 @@ patterns:
   - '{sentence} Does "{word}" belong to the verb "{other}"? {mask}.'
   - '{sentence} Question: does "{other}" go with "{word}"? Answer: {mask}.'
 in_place: '{left}{word} ({other}: {mask}){right}'
+before: '{left}({other}: {mask}) {word}{right}'
 languages:
   de: {test: 1000}

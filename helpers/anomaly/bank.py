@@ -11,7 +11,7 @@ from helpers.anomaly.frames import Frames, Slot, lemma, listed
 from helpers.corpus.sentence import Sentence
 
 MIN_POOL = 8  # a slot with fewer words gives way to a wider one
-LOOSE = "loose"  # the last resort for a rare frame: every verb ever seen in it
+LOOSE = "loose"  # the last resort for a rare frame: every verb seen in it twice
 LARGE = 50_000  # words; a smaller treebank cannot afford to drop the words it has seen once
 
 
@@ -71,8 +71,16 @@ def _fits(slot: Slot, seen: int, uses: Counter[str], large: bool) -> bool:
     if slot.frame == "modifier":
         return uses["modifier"] >= 2 and share >= 0.2
     if slot.tag.startswith("VERB"):
-        return share >= 0.3 and uses[slot.frame] >= 2 or share >= 0.12 and seen >= 5
-    return share >= 0.15
+        objects = sum(n for frame, n in uses.items() if "obj" in frame.split() or "passive" in frame)
+        if slot.frame == "optional object":
+            return objects >= 0.15 * uses.total() and uses[""] >= max(2, 0.15 * uses.total())
+        if not slot.frame:
+            return uses[""] >= 3 and share >= 0.3 and objects <= 0.3 * uses.total()
+        if slot.frame == "obj":
+            return uses["obj"] >= 2 and objects >= 0.5 * uses.total()
+        return share >= 0.3 and uses[slot.frame] >= 2 or share >= 0.15 and seen >= 5
+    complement = slot.frame.startswith("predicative ") or "clause" == slot.frame
+    return share >= 0.15 and uses[slot.frame] >= 1 + complement
 
 
 def build(sentences: Sequence[Sentence], counts: Counts, *, english: bool) -> Bank:
@@ -90,10 +98,10 @@ def build(sentences: Sequence[Sentence], counts: Counts, *, english: bool) -> Ba
         for i, form in enumerate(sentence.words):
             tags[word := form.lower()][sentence.upos[i]] += 1
             lemma_tags[lemma(sentence, i)][sentence.upos[i]] += 1
-            if not frames.is_content(i):
-                continue
             if not frames.is_clean(i):
                 marked.add(word)
+                continue
+            if not frames.is_content(i):
                 continue
             slot = frames.slot(i)
             spellings[word][form] += i > 0
@@ -110,6 +118,8 @@ def build(sentences: Sequence[Sentence], counts: Counts, *, english: bool) -> Ba
             return "offensive"
         if english and lemma_of[word, slot.tag] in listed("leaving"):
             return "works like a function word"
+        if "mass" in slot.frame and word in listed("countable"):
+            return "no settled frame"
         if large and (frequency < 3 or (word in marked and frequency < 10)):
             return "rare or misspelt"
         if tags[word]["PROPN"] > tags[word].total() / 4 or (
@@ -129,7 +139,8 @@ def build(sentences: Sequence[Sentence], counts: Counts, *, english: bool) -> Ba
         kind = slot.tag if slot.tag.startswith("NOUN") else slot.tag.split()[0]
         reason = fault(word, slot)
         verb = slot.tag.startswith("VERB")
-        if verb and reason in (None, "often another part of speech"):
+        habit = uses[lemma_of[word, slot.tag], kind][slot.frame] >= 2 or not large
+        if verb and habit and reason in (None, "often another part of speech"):
             members[Slot(slot.tag, slot.frame, LOOSE)].add(word)
         if not reason and not _fits(slot, times, uses[lemma_of[word, slot.tag], kind], large):
             reason = "no settled frame"

@@ -10,7 +10,7 @@ from helpers.store import paths
 
 OPEN = ("NOUN", "VERB", "ADJ", "ADV")
 _CORE = ("obj", "iobj", "ccomp", "expl", "csubj")
-_BOUND = ("fixed", "flat", "goeswith", "compound:prt", "reparandum")
+_BOUND = ("fixed", "flat", "goeswith", "compound:prt", "reparandum", "case")
 _UNCLEAN = ("Typo", "Abbr", "Foreign", "Style", "ExtPos", "NumType", "PronType")
 
 
@@ -80,14 +80,21 @@ class Frames:
             return False
         if s.relations[i].startswith(_BOUND) or self.under(i, "fixed", "goeswith"):
             return False
+        if "Typo" in s.feats[i] or s.xpos[i].startswith("NNP"):
+            return False  # names stay, and mending a typo would be a second change
         if not self.english:
             return True
         names = {lemma(s, i), s.words[i].lower()}
         if s.upos[i] == "ADJ" and names & listed("leaving"):
-            return s.relations[i] == "amod" and not self.children[i]
+            head = s.heads[i] - 1
+            timed = lemma(s, head) in listed("times") or s.upos[head] == "PROPN"
+            counted = self.under(head, "nummod") or ("few" in names and self.under(head, "det"))
+            return s.relations[i] == "amod" and not (self.children[i] or timed or counted)
         if s.upos[i] == "ADV" and names & listed("leaving") and "only" not in names:
             plain = s.relations[i] == "advmod" and not self.children[i]
             return plain and (self.adverb(i) == ["degree"] or bool(names & {"here", "there"}))
+        if names & {"kind", "sort", "lot"} and s.upos[i] == "NOUN":  # "a lot of", and not "a lot"
+            return bool(self.under(i, "nmod"))
         return not names & listed("fixed")
 
     def is_clean(self, i: int) -> bool:
@@ -105,6 +112,9 @@ class Frames:
         if "xcomp:to" in parts and "obj" not in parts and self.is_passive(i):
             parts.add("obj")
         parts |= {f"particle:{word}" for word in self.lemmas(i, "compound:prt")}
+        for c in self.under(i, "obl"):  # a preposition stranded by a question or a relative
+            stranded = [d for d in [c, *self.under(c, "case")] if s.upos[d] == "ADP" and d >= c]
+            parts |= {f"prep:{lemma(s, d)}" for d in stranded if d > i}
         phrases = [c for c in self.under(i, "obl") if c > i and self.under(c, "case")]
         if phrases and not parts - {"obj"}:
             preposition = self.lemmas(phrases[0], "case")[0]
@@ -121,14 +131,16 @@ class Frames:
 
     def verb(self, i: int) -> list[str]:
         s, parts = self.sentence, self.complements(i)
-        if s.relations[i] in ("amod", "case", "compound"):
+        if s.relations[i] in ("amod", "compound"):
             return [s.relations[i]]
         if self.is_passive(i):
             return ["passive", *parts]
         subjects = self.lemmas(i, "nsubj")
         relative = s.relations[i].endswith("relcl") and not {"who", "which", "that"} & set(subjects)
-        infinitive = s.relations[i] == "acl" and s.xpos[i] == "VB"
-        return parts or (["obj"] if relative or infinitive else [])  # the object is a gap
+        after_adjective = s.upos[s.heads[i] - 1] == "ADJ" and s.relations[i] in ("advcl", "ccomp")
+        infinitive = "to" in self.lemmas(i, "mark") and (s.relations[i] == "acl" or after_adjective)
+        # "The book I read" and "hard to read" may have a gap for an object, or may not.
+        return parts or (["optional object"] if relative or infinitive else [])
 
     def noun(self, i: int) -> list[str]:
         s, role = self.sentence, self.role(i)
@@ -138,7 +150,8 @@ class Frames:
             role.endswith(("unmarked", "tmod", "npmod"))
             or {"last", "next", "ago"} & set(self.lemmas(i, "amod", "advmod"))
         ):
-            return ["time", "determined" if self.children[i] else "alone"]
+            named = lemma(s, i) in ("today", "tomorrow", "yesterday", "tonight")
+            return ["time", "day" if named else "span"]
         if role == "compound":
             return ["modifier"]
         parts = [
@@ -158,7 +171,8 @@ class Frames:
     def adjective(self, i: int) -> list[str]:
         if self.role(i) == "amod":
             return ["attributive", *self.complements(i)]
-        return ["predicative", *self.complements(i)]
+        infinitives = ["xcomp:to" for c in self.under(i, "advcl") if "to" in self.lemmas(c, "mark")]
+        return ["predicative", *(self.complements(i) or infinitives[:1])]
 
     def adverb(self, i: int) -> list[str]:
         s, head = self.sentence, self.sentence.heads[i] - 1

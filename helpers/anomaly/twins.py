@@ -40,11 +40,9 @@ def rewrite(original: Sentence, new: Mapping[int, tuple[str, str]], *, english: 
     person and tense.
     """
     words, lemmas, misc = list(original.words), list(original.lemmas), list(original.misc)
-    feats = list(original.feats)
     for i, (word, lemma) in new.items():
         words[i], lemmas[i] = cased_like(original.words[i], word), lemma
         misc[i] = "SpaceAfter=No" if "SpaceAfter=No" in misc[i] else "_"
-        feats[i] = "|".join(f for f in feats[i].split("|") if not f.startswith(("Typo", "Abbr"))) or "_"
     for i in new if english else ():
         before = next((j for j in reversed(range(i)) if words[j] not in '"“\'‘(['), None)
         if before is not None and words[before].lower() in ("a", "an"):
@@ -57,7 +55,7 @@ def rewrite(original: Sentence, new: Mapping[int, tuple[str, str]], *, english: 
         if any(i in new for i in span)
     }
     extras = tuple(joined.get(row, row) for row in original.extras)
-    changed = replace(original, words=words, lemmas=lemmas, feats=feats, misc=misc, extras=extras)
+    changed = replace(original, words=words, lemmas=lemmas, misc=misc, extras=extras)
     return Twin(original, replace(changed, comments=()), sorted(new))
 
 

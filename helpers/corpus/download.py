@@ -18,6 +18,9 @@ RELEASE = "2.16"
 _NAME = re.compile(r"(?:UD_)?([A-Za-z_]+)-([A-Za-z0-9]+)(?:@r?(\d+\.\d+))?")
 
 
+fetched: dict[str, str] = {}  # the checksum of each file that this process has used
+
+
 class MissingFileError(UnavailableError):
     """The source answered, and does not have the file."""
 
@@ -69,7 +72,8 @@ def fetch(path: str) -> Path:
             "COLORLESS_MIRROR to a folder or address that holds the corpora."
         ) from None
     if not known:
-        atomic.write(pin, pooch.file_hash(str(target)))
+        atomic.write(pin, known := pooch.file_hash(str(target)))
+    fetched[path] = known
     return target
 
 

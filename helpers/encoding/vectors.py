@@ -135,21 +135,28 @@ def _open(path: Path) -> np.ndarray | None:
     return None
 
 
-def encode(model: Model, sentences: Sequence[Words], layers: Sequence[int]) -> dict[int, Vectors]:
-    """Memory-mapped vectors for each layer asked for. One pass makes all that the cache lacks."""
-    shards: dict[int, list[np.ndarray]] = {model.check_layer(layer): [] for layer in layers}
+def encode(
+    model: Model, sentences: Sequence[Words], layers: Sequence[int], *, also: Sequence[int] = ()
+) -> dict[int, Vectors]:
+    """Memory-mapped vectors for each layer asked for.
+
+    One pass makes all that the cache lacks. If a pass is needed, it stores the layers in `also` too.
+    """
+    shards: dict[int, list[Any]] = {model.check_layer(layer): [] for layer in layers}
     for part in pieces.chunks(len(sentences), SHARD):
         text = cache.digest(sentences[part])
-        entries = {layer: cache.entry(STAGE, model, text, layer) for layer in shards}
-        found = {layer: _open(entry) for layer, entry in entries.items()}
+        entries = {layer: cache.entry(STAGE, model, text, layer) for layer in (*layers, *also)}
+        found = {layer: _open(entries[layer]) for layer in shards}
         missing = [layer for layer, matrix in found.items() if matrix is None]
-        fresh = compute(model, sentences[part], missing) if missing else {}
-        for layer, matrix in found.items():
-            if matrix is None:
+        if missing:
+            missing += [layer for layer in also if not entries[layer].exists()]
+            for layer, matrix in compute(model, sentences[part], missing).items():
                 with cache.writing(entries[layer]) as file:
-                    np.save(file, fresh[layer], allow_pickle=False)
-                matrix = _open(entries[layer])
-            shards[layer].append(fresh[layer] if matrix is None else matrix)
-            fresh.pop(layer, None)
+                    np.save(file, matrix, allow_pickle=False)
+                if layer in found:
+                    mapped = _open(entries[layer])
+                    found[layer] = matrix if mapped is None else mapped
+        for layer, matrices in shards.items():
+            matrices.append(found[layer])
     lengths = [len(words) for words in sentences]
     return {layer: Vectors(found_shards, lengths) for layer, found_shards in shards.items()}

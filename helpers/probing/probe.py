@@ -25,6 +25,7 @@ class Probe:
     model: str
     revision: str
     layer: int
+    key: str = ""  # a hash of its training data and settings
 
     def predict(self, vectors: np.ndarray) -> np.ndarray:
         """From [words, dim]: depths [words] for a depth probe, else distances [words, words]."""
@@ -43,6 +44,10 @@ class Probe:
                 "for this one in chapter 04."
             )
 
+    @property
+    def file_name(self) -> str:
+        return f"{self.model.rpartition('/')[2]}-{self.kind}-{self.layer:02}.safetensors"
+
     def save(self, path: str | os.PathLike[str]) -> None:
         described = {name: str(value) for name, value in vars(self).items() if name != "matrix"}
         tensors = {"matrix": np.ascontiguousarray(self.matrix)}
@@ -55,7 +60,8 @@ def load_probe(path: str | os.PathLike[str], *, model: str | None = None) -> Pro
         with safe_open(str(path), "numpy") as file:
             about, matrix = file.metadata() or {}, file.get_tensor("matrix")
         check_format(about["format"], FORMAT, path)
-        probe = Probe(matrix, about["kind"], about["model"], about["revision"], int(about["layer"]))
+        origin = about["kind"], about["model"], about["revision"], int(about["layer"])
+        probe = Probe(matrix, *origin, about.get("key", ""))
     except (OSError, SafetensorError, KeyError) as error:
         raise InputError(f"{path} is not a saved probe ({error}).") from None
     if model:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -56,3 +57,9 @@ def as_sentence(text: str, word: str) -> tuple[Sentence, int]:
     misc = ["_" if text[b : b + 1].isspace() else "SpaceAfter=No" for _, b in spans]
     words = [text[a:b] for a, b in spans]
     return Sentence.of(words, range(len(words)), misc=misc), len(before)
+
+
+def as_items(pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
+    """(sentence, word) pairs as items that a pattern can be filled with."""
+    rows = [(text, word, "", start := locate(text, word), start + len(word)) for text, word in pairs]
+    return pd.DataFrame(rows, columns=["sentence", "word", "other", "start", "end"])

@@ -19,13 +19,14 @@ from helpers.store.cells import check_format
 
 FORMAT = 1
 SLOTS = ("sentence", "left", "right", "word", "other", "mask")
-IN_PLACE = "{left}{word} ({mask}){right}"
+IN_PLACE = "{left}{word} {mask}{right}"
+BEFORE = "{left}{mask} {word}{right}"
 VERBALIZERS = ("terms", "context", "arbitrary", "permuted")
 _ARBITRARY = "table river green horse window bread music stone paper winter island doctor "
 _ARBITRARY += "bridge silver garden engine forest coffee letter castle"
 _SIZES = {"train": 100, "dev": 200, "test": 1000, "unlabelled": 1000}
 _KEYS = ("format", "name", "builder", "options", "items", "balanced", "split_by_lemma", "patterns",
-         "in_place", "terms", "context_patterns", "languages")  # fmt: skip
+         "in_place", "before", "terms", "context_patterns", "languages")  # fmt: skip
 _LANGUAGE_KEYS = ("treebanks", "context", "labels", "sentences", *_SIZES)
 
 
@@ -46,6 +47,7 @@ class Task:
     balanced: bool = False
     split_by_lemma: bool = False
     in_place: str = IN_PLACE
+    before: str = BEFORE
     terms: dict[str, str] = field(default_factory=dict)
     context: dict[str, str] = field(default_factory=dict)
     context_patterns: list[str] = field(default_factory=list)
@@ -149,6 +151,7 @@ def _task(path: Path, spec: dict[str, Any], language: str) -> Task:
         balanced=spec.get("balanced", "").lower() in ("true", "yes"),
         split_by_lemma=spec.get("split_by_lemma", "").lower() in ("true", "yes"),
         in_place=check_pattern(spec.get("in_place", IN_PLACE)),
+        before=check_pattern(spec.get("before", BEFORE)),
         terms=dict(spec.get("terms", {})),
         context=dict(local.get("context", {})),
         context_patterns=[check_pattern(p) for p in spec.get("context_patterns", [])],

@@ -30,6 +30,7 @@ class Recipe:
     weight_decay: float = 0.01
     warmup: int = 0
     clip: float = 1.0
+    dropout: bool = True
     student_epochs: int = 3
     student_batch: int = 4
     temperature: float = 2.0
@@ -42,6 +43,19 @@ class Recipe:
 
     def uses_int8(self, model: Model) -> bool:
         return self.int8 and int8.is_faster(model.device) and packed.supports(model.config)
+
+    def describe(self) -> str:
+        """How this differs from the published recipe."""
+        changes = [
+            f"{name}={value:.3g}" for name, value in vars(self).items() if value != getattr(Recipe, name)
+        ]
+        return ", ".join(changes) or "published"
+
+
+LEAN = Recipe(
+    repetitions=1, epochs=4, rate=1e-4, dropout=False, student_epochs=2, student_batch=8,
+    frozen=2 / 3, int8=True,
+)  # fmt: skip
 
 
 def label_loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -133,7 +147,7 @@ def fit(
     torch.manual_seed(seed)
     orders = [rng.permutation(len(prompts)) for _ in range(recipe.epochs)]
     steps = [order[part] for order in orders for part in pieces.chunks(len(order), recipe.batch)]
-    net.train()
+    net.train(recipe.dropout)
     for done, batch in enumerate(progress(steps, "Fine-tuning")):
         remaining = (len(steps) - done) / max(1, len(steps) - recipe.warmup)
         rate = recipe.rate * (done / recipe.warmup if done < recipe.warmup else remaining)

@@ -15,6 +15,8 @@ SAMPLE = DATA / "sample"
 TASKS = DATA / "tasks"
 PUBLISHED = DATA / "results"
 PROBES = DATA / "probes"
+RATINGS = DATA / "ratings"
+SWEEPS = DATA / "sweeps"
 
 
 def cache_root() -> Path:

@@ -1,0 +1,24 @@
+title: Colorless Green Probes
+author: The Colorless Green Probes authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", "runs", "_build", "dist", "**.ipynb_checkpoints"]
+execute:
+  execute_notebooks: "off"
+parse:
+  myst_enable_extensions: [dollarmath, colon_fence, deflist]
+sphinx:
+  recursive_update: true
+  local_extensions:
+    offline: book/ext
+  config:
+    mathjax_path: tex-svg-full.js
+    nb_render_markdown_format: myst
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    html_static_path: [book/static]
+    html_css_files: [book.css]
+    html_context: {default_mode: light}
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: false

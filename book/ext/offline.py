@@ -1,0 +1,59 @@
+"""A Sphinx extension that makes charts and maths work with no network."""
+
+import html
+import json
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import vl_convert
+from sphinx.application import Sphinx
+
+VEGA_LITE = "application/vnd.vegalite.v5+json"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+HERE = Path(__file__).parent
+
+
+def rewrite_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Turn each chart into an element that holds its spec, and drop what needs a kernel."""
+    if not str(app.env.doc2path(docname)).endswith(".ipynb"):
+        return
+    notebook = json.loads(source[0])
+    notebook["metadata"].pop("widgets", None)
+    cells = notebook["cells"]
+    cells[:] = [c for c in cells if "injected-parameters" not in c["metadata"].get("tags", [])]
+    for output in (output for cell in cells for output in cell.get("outputs", [])):
+        data = output.get("data", {})
+        data.pop(WIDGET, None)
+        if spec := data.get(VEGA_LITE):
+            escaped = html.escape(json.dumps(spec, separators=(",", ":")))
+            output["data"] = {"text/html": f'<div class="chart mathjax_ignore" data-spec="{escaped}"></div>'}
+    source[0] = json.dumps(notebook)
+
+
+def write_scripts(app: Sphinx) -> None:
+    static = Path(app.outdir) / "_static"
+    static.mkdir(parents=True, exist_ok=True)
+    # The bundle declares a global `_`, which would collide with Sphinx's; hence the function.
+    bundle, embed = vl_convert.javascript_bundle(), (HERE / "charts.js").read_text(encoding="utf-8")
+    (static / "charts.js").write_text(f"(function(){{{bundle}\n}})();\n{embed}", encoding="utf-8")
+    package = find_spec("sphinx-mathjax-offline")
+    assert package and package.origin, "The package sphinx-mathjax-offline is not installed."
+    shutil.copyfile(next(Path(package.origin).parent.rglob("tex-svg-full.js")), static / "tex-svg-full.js")
+
+
+def choose_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    if "data-spec=" in context.get("body", ""):
+        app.add_js_file("charts.js", loading_method="defer")
+    # Thebe is not used, and its settings are declared twice, which is an error in the console.
+    for name in ("script_files", "css_files"):
+        files = context.get(name, [])
+        files[:] = [f for f in files if "thebe" not in f"{f.filename}{f.attributes}".lower()]
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("source-read", rewrite_outputs)
+    app.connect("builder-inited", write_scripts)
+    app.connect("html-page-context", choose_scripts, priority=900)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,49 @@
+# What each profile changes from the defaults in helpers/running/settings.py.
+sample:
+  treebank: sample
+  examples: showcase
+  counting_text: none
+  model: distilbert-base-uncased
+  chooser: bert-base-cased
+  layers: [0, 2, 4, 6]
+  rank: 32
+  ranks: [2, 8, 32]
+  substitution_seeds: 1
+  survey_blocks: 2
+  min_edges: 10
+  tasks: [sample_noun_number, sample_gender]
+  train_sizes: [32]
+  verbalizers: [terms, permuted]
+  methods: [majority, suffix, preceding_word, zero_shot, zero_shot_calibrated, probe, in_place,
+            in_place_plus, pet_lean_ensemble, pet_lean]
+  lean: {frozen: 0.92, epochs: 3, student_epochs: 3}
+
+quick:
+  train_sentences: 2000
+  dev_sentences: 300
+  test_sentences: 500
+  layers: [0, 3, 5, 6, 7, 8]
+  ranks: [8, 32, 128]
+  control_sentences: 600
+  substitution_seeds: 1
+  min_edges: 100
+  tasks: [noun_number]
+  pool_sentences: 500
+  dev_items: 40
+  test_items: 120
+  unlabelled_items: 120
+  methods: [majority, suffix, preceding_word, zero_shot, zero_shot_calibrated, probe, in_place,
+            pet_lean_ensemble, pet_lean]
+  lean: {frozen: 0.84, epochs: 3}
+
+paper:
+  examples: showcase
+  reuse: true
+  other_models: [bert-large-cased, roberta-base, gpt2]
+  ratings: [published]
+  plan: published
+  tasks: [tense, verb_number, noun_number, gender, case, subject_object, particle, pp_attachment,
+          passive]
+  train_sizes: [100, 250, 500]
+  verbalizers: [terms, context]
+  seeds: [0, 1]

@@ -1,0 +1,53 @@
+# The prompting cells of the published edition, the most important first.
+# What a grid leaves out comes from the profile: all nine tasks in all their languages, with mBERT.
+format: 1
+profile: paper
+grids:
+  - methods: [majority, suffix, preceding_word, probe, mask_before, in_place_plus]
+    train_sizes: [100]
+    verbalizers: [terms]
+  - methods: [zero_shot, zero_shot_calibrated, in_place, fine_tune, all_words, all_words_large]
+    train_sizes: [100]
+    verbalizers: [terms]
+  # Does the meaning of the labels, or the place of the mask, do the work?
+  - methods: [question, mask_before]
+    tasks: [noun_number, gender, case]
+    languages: [de, is]
+    train_sizes: [100]
+    verbalizers: [terms, context, arbitrary, permuted]
+  # The 32 cells of Tables 4 to 7, and Table 15.
+  - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [0]}
+  - methods: [pet_lean_ensemble, pet_lean]
+    tasks: [case, subject_object]
+    languages: [de]
+    train_sizes: [250, 500]
+    seeds: [0]
+  - methods: [pet_lean_ensemble, pet_lean]
+    tasks: [gender]
+    languages: [de]
+    train_sizes: [250, 500]
+    verbalizers: [context]
+    seeds: [0]
+  - {methods: [all_words_pet_lean], train_sizes: [100], seeds: [0]}
+  - methods: [pet_ensemble, pet]
+    tasks: [noun_number, gender, case]
+    languages: [de]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
+  - prompt_models: [xlm-roberta-large]
+    methods: [zero_shot, zero_shot_calibrated, probe, in_place]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean_ensemble, pet_lean]
+    tasks: [gender, case]
+    languages: [de]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
+  # The second seed.
+  - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [1]}
+  - {methods: [pet_lean], tasks: [case, subject_object], languages: [de], train_sizes: [250, 500]}
+  - {methods: [pet_lean], tasks: [gender], languages: [de], train_sizes: [250, 500], verbalizers: [context]}

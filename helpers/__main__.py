@@ -1,0 +1,3 @@
+from helpers.running.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,48 @@
+"""Executed notebooks, made fit to keep and to publish."""
+
+import hashlib
+import json
+from typing import Any
+
+import nbformat
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+INJECTED = "injected-parameters"
+
+
+def code_hash(notebook: Any) -> str:
+    """Changes when the notebook's own code does."""
+    code = [
+        cell.source
+        for cell in notebook.cells
+        if cell.cell_type == "code" and INJECTED not in cell.metadata.get("tags", [])
+    ]
+    return hashlib.sha256(json.dumps(code).encode()).hexdigest()[:16]
+
+
+def tidy(notebook: Any) -> Any:
+    """Drop timestamps, logs and dead widgets, and stamp the outputs with the code that made them."""
+    for name in ("papermill", "widgets"):
+        notebook.metadata.pop(name, None)
+    notebook.metadata["colorless"] = {"outputs_of": code_hash(notebook)}
+    for cell in notebook.cells:
+        for name in ("papermill", "execution"):
+            cell.metadata.pop(name, None)
+        if cell.cell_type == "code":
+            cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+            for out in cell.outputs:
+                out.get("data", {}).pop(WIDGET, None)
+    return notebook
+
+
+def without_injected(notebook: Any) -> Any:
+    notebook.cells = [c for c in notebook.cells if INJECTED not in c.metadata.get("tags", [])]
+    return notebook
+
+
+def not_run(notebook: Any, chapter: str) -> Any:
+    """A page with the chapter's title and the command that fills it."""
+    title = notebook.cells[0].source.partition("\n")[0]
+    text = f"{title}\n\nThis chapter was not part of this run. Add it with `colorless run {chapter[:2]}`."
+    cell = nbformat.v4.new_markdown_cell(text)
+    return nbformat.v4.new_notebook(cells=[cell], metadata=notebook.metadata)

@@ -1,0 +1,44 @@
+"""Copy a finished run into the checkout as the published edition. `make publish` calls this."""
+
+import json
+import sys
+from pathlib import Path
+
+import nbformat
+
+from helpers.errors import InputError
+from helpers.running import chapters, outputs
+from helpers.running.runner import FRONT, source_of
+from helpers.store import atomic, paths
+from helpers.store.folder import RunFolder
+
+
+def publish(folder: RunFolder) -> None:
+    """Make a finished `paper` run the checkout's published edition."""
+    record = folder.record().get("chapters", {})
+    for chapter in (FRONT, *chapters.NEEDS):
+        settings = record.get(chapter, {}).get("parameters", {})
+        if settings.get("profile") != "paper" or settings.get("examples") != "showcase":
+            raise InputError(
+                f"{folder.path} has no run of {chapter} with the profile paper and showcase "
+                "examples. Anything else could put corpus text into the repository."
+            )
+    for chapter in (FRONT, *chapters.NEEDS):
+        notebook = outputs.without_injected(nbformat.read(folder.notebooks / f"{chapter}.ipynb", 4))
+        atomic.write(source_of(chapter), nbformat.writes(notebook) + "\n")
+    used = {name for facts in record.values() for name in facts["cells"]}
+    for name in used:
+        if not (paths.PUBLISHED / "cells" / name).exists():
+            atomic.write(paths.PUBLISHED / "cells" / name, (folder.cells / name).read_bytes())
+    for table in folder.results.glob("*.csv"):
+        atomic.write(paths.PUBLISHED / table.name, table.read_bytes())
+    for probe in (folder.path / "probes").glob("*.safetensors"):
+        atomic.write(paths.PROBES / probe.name, probe.read_bytes())
+    for facts in record.values():
+        del facts["cells"], facts["parameters"]["out"]
+        facts["parameters"].pop("sweeps", None)
+    atomic.write(paths.PUBLISHED / "run.json", json.dumps(folder.record() | {"chapters": record}, indent=1))
+
+
+if __name__ == "__main__":
+    publish(RunFolder(Path(sys.argv[1])))
