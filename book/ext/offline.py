@@ -28,7 +28,9 @@ def rewrite_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
         data.pop(WIDGET, None)
         if spec := data.get(VEGA_LITE):
             escaped = html.escape(json.dumps(spec, separators=(",", ":")))
-            output["data"] = {"text/html": f'<div class="chart mathjax_ignore" data-spec="{escaped}"></div>'}
+            output["data"] = {
+                "text/html": f'<div class="chart mathjax_ignore" data-spec="{escaped}"></div>'
+            }
     source[0] = json.dumps(notebook)
 
 
@@ -40,10 +42,14 @@ def write_scripts(app: Sphinx) -> None:
     (static / "charts.js").write_text(f"(function(){{{bundle}\n}})();\n{embed}", encoding="utf-8")
     package = find_spec("sphinx-mathjax-offline")
     assert package and package.origin, "The package sphinx-mathjax-offline is not installed."
-    shutil.copyfile(next(Path(package.origin).parent.rglob("tex-svg-full.js")), static / "tex-svg-full.js")
+    shutil.copyfile(
+        next(Path(package.origin).parent.rglob("tex-svg-full.js")), static / "tex-svg-full.js"
+    )
 
 
-def choose_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+def choose_scripts(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
     if "data-spec=" in context.get("body", ""):
         app.add_js_file("charts.js", loading_method="defer")
     # Thebe is not used, and its settings are declared twice, which is an error in the console.

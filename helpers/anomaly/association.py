@@ -22,7 +22,12 @@ def llr(k11: ArrayLike, k12: ArrayLike, k21: ArrayLike, k22: ArrayLike) -> Any:
     def term(count: np.ndarray, row: np.ndarray, column: np.ndarray) -> np.ndarray:
         return xlogy(count, count * total / np.where(count > 0, row * column, 1))
 
-    g = term(a, a + b, a + c) + term(b, a + b, b + d) + term(c, c + d, a + c) + term(d, c + d, b + d)
+    g = (
+        term(a, a + b, a + c)
+        + term(b, a + b, b + d)
+        + term(c, c + d, a + c)
+        + term(d, c + d, b + d)
+    )
     return np.maximum(2 * g, 0.0)  # rounding can leave a tiny negative
 
 
@@ -46,7 +51,9 @@ class Counts:
         self.frequency = np.diff(self._presence.indptr)
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
-        return np.array([self.index.get(word.lower(), len(self.index)) for word in words], dtype=int)
+        return np.array(
+            [self.index.get(word.lower(), len(self.index)) for word in words], dtype=int
+        )
 
     def frequencies(self, words: Iterable[str]) -> np.ndarray:
         return self.frequency[self.ids(words)]

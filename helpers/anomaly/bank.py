@@ -71,7 +71,9 @@ def _fits(slot: Slot, seen: int, uses: Counter[str], large: bool) -> bool:
     if slot.frame == "modifier":
         return uses["modifier"] >= 2 and share >= 0.2
     if slot.tag.startswith("VERB"):
-        objects = sum(n for frame, n in uses.items() if "obj" in frame.split() or "passive" in frame)
+        objects = sum(
+            n for frame, n in uses.items() if "obj" in frame.split() or "passive" in frame
+        )
         if slot.frame == "optional object":
             return objects >= 0.15 * uses.total() and uses[""] >= max(2, 0.15 * uses.total())
         if not slot.frame:

@@ -51,7 +51,9 @@ class Substituter:
         gaps, counts = self.bank.gaps(sentence), self.bank.counts
         words = [sentence.words[gap.position] for gap in gaps]
         lowered = [w.lower() for w in words] if self.bank.english else words
-        own = zip(counts.frequencies(words), piece_counts(self.probed.tokenizer, lowered), strict=True)
+        own = zip(
+            counts.frequencies(words), piece_counts(self.probed.tokenizer, lowered), strict=True
+        )
         narrowed = []
         for (frequency, pieces), gap in zip(own, gaps, strict=True):
             pool = gap.pool
@@ -71,7 +73,12 @@ class Substituter:
         return twins.rewrite(sentence, new, english=self.bank.english)
 
     def draw(
-        self, sentences: Sequence[Sentence], gaps: Sequence[list[Gap]], seed: int, *, signed: bool = False
+        self,
+        sentences: Sequence[Sentence],
+        gaps: Sequence[list[Gap]],
+        seed: int,
+        *,
+        signed: bool = False,
     ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """For each sentence, [candidates, gaps] pool indices, and each candidate's largest LLR."""
         picks, ids = [], []
@@ -93,7 +100,12 @@ def generator(sentence: Sentence, seed: int) -> np.random.Generator:
 
 
 def _least_related(
-    how: Substituter, sentences: Sequence[Sentence], gaps: list[list[Gap]], seed: int, *, signed: bool
+    how: Substituter,
+    sentences: Sequence[Sentence],
+    gaps: list[list[Gap]],
+    seed: int,
+    *,
+    signed: bool,
 ) -> list[Twin]:
     picks, scores = how.draw(sentences, gaps, seed, signed=signed)
     if how.filter_first:  # a candidate that keeps the parse beats any that does not
@@ -105,7 +117,9 @@ def _least_related(
     return list(map(how.filled, sentences, gaps, best))
 
 
-def _any(how: Substituter, sentences: Sequence[Sentence], gaps: list[list[Gap]], seed: int) -> list[Twin]:
+def _any(
+    how: Substituter, sentences: Sequence[Sentence], gaps: list[list[Gap]], seed: int
+) -> list[Twin]:
     picks, _ = how.draw(sentences, gaps, seed)
     return list(map(how.filled, sentences, gaps, [drawn[0] for drawn in picks]))
 
@@ -145,11 +159,16 @@ def plausible(how: Substituter, sentences: Sequence[Sentence], seed: int) -> lis
                 dict(list(own.items())[order[turn] :: ROUNDS])
                 for own, order in zip(options, turns, strict=True)
             ]
-            for words, own, scores in zip(current, options, judges.fit_scores(chooser, current, now), strict=True):
+            for words, own, scores in zip(
+                current, options, judges.fit_scores(chooser, current, now), strict=True
+            ):
                 for position, score in scores.items():
                     taken = np.isin(own[position], words)
                     words[position] = own[position][int((score - 1e3 * taken).argmax())]
-        return [[own[i].index(words[i]) for i in own] for words, own in zip(current, options, strict=True)]
+        return [
+            [own[i].index(words[i]) for i in own]
+            for words, own in zip(current, options, strict=True)
+        ]
 
     about = {"chooser": chooser.label, "seed": seed, "sentences": len(sentences)}
     chosen = how.cells.get("plausible-1", about, [chooser, words_of(sentences), options], choose)
@@ -187,7 +206,9 @@ def dosed(made: Sequence[Twin], share: float, seed: int, *, english: bool) -> li
     for twin in made:
         rng = generator(twin.original, seed + 1_000_003)
         order, rounding = rng.permutation(twin.replaced).tolist(), rng.random()
-        result.append(twins.partial(twin, order[: int(share * len(order) + rounding)], english=english))
+        result.append(
+            twins.partial(twin, order[: int(share * len(order) + rounding)], english=english)
+        )
     return result
 
 

@@ -55,7 +55,9 @@ def drop(edges: pd.DataFrame, *, macro: bool = False) -> pd.Series:
     weights = 1 / edges.groupby("sentence").original.transform("size") if macro else 1.0
 
     def estimate(values: pd.Series) -> intervals.Estimate:
-        return intervals.ratio(values * weights, np.ones(len(edges)) * weights, clusters=edges.sentence)
+        return intervals.ratio(
+            values * weights, np.ones(len(edges)) * weights, clusters=edges.sentence
+        )
 
     after, lost = estimate(edges.substituted), estimate(edges.original - edges.substituted)
     before = estimate(edges.original)

@@ -120,7 +120,11 @@ class Frames:
             preposition = self.lemmas(phrases[0], "case")[0]
             # After an object or a passive, most phrases are adjuncts and fit any verb.
             free = "obj" in parts or self.is_passive(i)
-            bound = ("of", "as") if free else ("of", "as", "to", "into", "about", "for", "on", "with", "at", "like", "from")
+            bound = (
+                ("of", "as")
+                if free
+                else ("of", "as", "to", "into", "about", "for", "on", "with", "at", "like", "from")
+            )
             if preposition in bound or (preposition == "to" and "obj" in parts):
                 parts.add(f"prep:{preposition}")
         return sorted(parts)

@@ -32,8 +32,12 @@ def surprisal(model: Model, sentences: Sequence[Words]) -> list[list[float]]:
         for j, logits, ids in zip(group, all_logits, batch["input_ids"], strict=True):
             i, read, keep = spans[j]
             at = torch.tensor(keep, device=model.device) - read.start + len(opening)
-            nats = torch.nn.functional.cross_entropy(logits[at - 1].float(), ids[at], reduction="none")
-            np.add.at(bits[i], aligned[i].owners[keep.start : keep.stop], nats.cpu().numpy() / np.log(2))
+            nats = torch.nn.functional.cross_entropy(
+                logits[at - 1].float(), ids[at], reduction="none"
+            )
+            np.add.at(
+                bits[i], aligned[i].owners[keep.start : keep.stop], nats.cpu().numpy() / np.log(2)
+            )
     return [row.round(2).tolist() for row in bits]
 
 
@@ -77,6 +81,8 @@ def fit_scores(
             batch = pieces.padded([rows[j] for j in group], model.tokenizer, model.device)
             logits = network(**batch).logits
         logits = logits[where] if logits.ndim == 3 else logits
-        for (_, i, position, _), row in zip(asked, logits.float().log_softmax(1).cpu().numpy(), strict=True):
+        for (_, i, position, _), row in zip(
+            asked, logits.float().log_softmax(1).cpu().numpy(), strict=True
+        ):
             scores[i][position] = np.array([row[spelling[w]].sum() for w in options[i][position]])
     return scores

@@ -4,7 +4,9 @@ from collections.abc import Container
 
 import numpy as np
 
-_ONSETS = "b bl br ch cl cr d dr f fl fr g gl gr j l m n p pl pr r sk sl sm sn sp st t tr v z".split()
+_ONSETS = (
+    "b bl br ch cl cr d dr f fl fr g gl gr j l m n p pl pr r sk sl sm sn sp st t tr v z".split()
+)
 _VOWELS = "a e i o u".split()
 _MIDDLES = "b d f g l m n p r t v mb nd lv rg sk".split()
 # These endings take every suffix without doubling or dropping a letter.

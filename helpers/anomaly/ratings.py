@@ -65,7 +65,9 @@ def export(form: pd.DataFrame, path: Path) -> Path:
 
 def read_ratings(path: Path, *, encoding: str = "") -> pd.DataFrame:
     """The answered rows of one file: rater, pair and rating. The rater defaults to the file's name."""
-    table = sheets.read_sheet(path, ["pair", "rating"], optional=["rater", "format"], encoding=encoding)
+    table = sheets.read_sheet(
+        path, ["pair", "rating"], optional=["rater", "format"], encoding=encoding
+    )
     answers: dict[tuple[str, str], int] = {}
     for line, row in table[table.rating != ""].iterrows():
         check_format((row.get("format") or str(FORMAT)).split(".")[0], FORMAT, path)

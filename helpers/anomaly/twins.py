@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from helpers.corpus.sentence import COLUMNS, Sentence
 
-_VOWEL_SOUND = re.compile(r"hour|honest|hono|heir|(?!eu|ewe|one$|once$|uni[^mnd]|unanim|u[bkrstv][aeiou])[aeiou]")
+_VOWEL_SOUND = re.compile(
+    r"hour|honest|hono|heir|(?!eu|ewe|one$|once$|uni[^mnd]|unanim|u[bkrstv][aeiou])[aeiou]"
+)
 
 
 @dataclass
@@ -44,7 +46,7 @@ def rewrite(original: Sentence, new: Mapping[int, tuple[str, str]], *, english: 
         words[i], lemmas[i] = cased_like(original.words[i], word), lemma
         misc[i] = "SpaceAfter=No" if "SpaceAfter=No" in misc[i] else "_"
     for i in new if english else ():
-        before = next((j for j in reversed(range(i)) if words[j] not in '"“\'‘(['), None)
+        before = next((j for j in reversed(range(i)) if words[j] not in "\"“'‘(["), None)
         if before is not None and words[before].lower() in ("a", "an"):
             if original.upos[before] == "DET":
                 shouted = words[before].isupper() and words[i].isupper()

@@ -137,7 +137,8 @@ def load(
     if not path.exists():
         if not download.is_ud_name(source):
             raise InputError(
-                f"The treebank {source!r} is not a file, a folder, or a UD name such as Finnish-TDT."
+                f"The treebank {source!r} is not a file, a folder, or a UD name such as"
+                " Finnish-TDT."
             )
         parts = {split: read_treebank(file) for split, file in download.fetch_ud(source).items()}
         if EWT in source:

@@ -121,5 +121,7 @@ def fetch_ud(name: str) -> dict[str, Path]:
         except MissingFileError:
             continue
     if not files:
-        raise UnavailableError(f"No files found for {name} at {stem}-*. Check the name and release.")
+        raise UnavailableError(
+            f"No files found for {name} at {stem}-*. Check the name and release."
+        )
     return files

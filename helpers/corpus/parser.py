@@ -97,7 +97,9 @@ def parse(sentences: Sequence[Sequence[str]], name: str = ENGLISH) -> list[Sente
     """One tree for each list of words, in spaCy's own scheme, where prepositions are heads."""
     entry = cache.entry("parses-1", identity(name), sentences)
     parses = cache.remember_json(entry, lambda: _annotate(sentences, name))
-    parsed = [Sentence.of(words, **columns) for words, columns in zip(sentences, parses, strict=True)]
+    parsed = [
+        Sentence.of(words, **columns) for words, columns in zip(sentences, parses, strict=True)
+    ]
     for sentence in parsed:
         while fault := tree_fault(sentence.heads):  # rarely, spaCy leaves a second root
             sentence.heads[fault[0]] = sentence.heads.index(0) + 1

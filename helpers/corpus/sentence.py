@@ -29,7 +29,9 @@ class Sentence:
     comments: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, words: Sequence[str], heads: Sequence[int], id: str = "", **given: Any) -> "Sentence":
+    def of(
+        cls, words: Sequence[str], heads: Sequence[int], id: str = "", **given: Any
+    ) -> "Sentence":
         """A sentence from the annotations at hand."""
         blank: dict[str, Any] = {name: ["_"] * len(words) for name in COLUMNS}
         return cls(id, **blank | {"words": list(words), "heads": list(heads)} | given)

@@ -67,7 +67,9 @@ def draw(rows: pd.DataFrame) -> Any:
 
     def at(channel: Any, name: str) -> Any:
         domain = [0, width] if channel is alt.X else [bottom, top]
-        return channel(f"{name}:Q", axis=None, scale=alt.Scale(domain=domain, nice=False, zero=False))
+        return channel(
+            f"{name}:Q", axis=None, scale=alt.Scale(domain=domain, nice=False, zero=False)
+        )
 
     kinds = [kind for kind in _KINDS if kind in set(rows.kind)]
     scale = alt.Scale(domain=kinds, range=[_KINDS[kind] for kind in kinds])
@@ -75,8 +77,12 @@ def draw(rows: pd.DataFrame) -> Any:
     colour = alt.Stroke("kind:N", scale=scale, legend=legend)
     dash = alt.condition(alt.datum.kind == "predicted, wrong", alt.value([4, 2]), alt.value([1, 0]))
     arcs = alt.Chart().transform_filter("isValid(datum.to)")
-    rule = arcs.mark_rule(strokeWidth=1.4).encode(stroke=colour, strokeDash=dash, tooltip=["kind:N"])
-    tips = arcs.transform_filter("isValid(datum.arrow)").mark_point(size=22, opacity=1, fill="white")
+    rule = arcs.mark_rule(strokeWidth=1.4).encode(
+        stroke=colour, strokeDash=dash, tooltip=["kind:N"]
+    )
+    tips = arcs.transform_filter("isValid(datum.arrow)").mark_point(
+        size=22, opacity=1, fill="white"
+    )
     shape = alt.condition(alt.datum.arrow < 0, alt.value("triangle-down"), alt.value("triangle-up"))
     words = {"x": at(alt.X, "x"), "y": at(alt.Y, "y"), "text": "text:N"}
     return alt.layer(
@@ -101,7 +107,11 @@ def distance_maps(words: Sequence[str], matrices: Mapping[str, np.ndarray]) -> A
     """Heat maps of distances between words, side by side."""
     names = _word_axis(words)
     data = pd.DataFrame(
-        [(title, names[i], names[j], round(float(d), 2)) for title, m in matrices.items() for (i, j), d in np.ndenumerate(m)],
+        [
+            (title, names[i], names[j], round(float(d), 2))
+            for title, m in matrices.items()
+            for (i, j), d in np.ndenumerate(m)
+        ],
         columns=["panel", "word", "other", "distance"],
     )
     return (

@@ -54,7 +54,9 @@ def panel(draw: Callable[..., Any], **controls: widgets.Widget) -> widgets.VBox:
 
 
 def text_box(value: str, description: str = "Sentence") -> widgets.Text:
-    return widgets.Text(value, description=description, continuous_update=False, layout={"width": "90%"})
+    return widgets.Text(
+        value, description=description, continuous_update=False, layout={"width": "90%"}
+    )
 
 
 def typed(study: Study, text: str) -> Sentence:
@@ -63,10 +65,14 @@ def typed(study: Study, text: str) -> Sentence:
         return known
     if not study.has_parser:
         raise InputError("There is no parser for this language. Set `parser` to a spaCy model.")
-    return parser.parse_text(" ".join(text.split()), "The sentence", study.settings.parser, by_line=True)[0]
+    return parser.parse_text(
+        " ".join(text.split()), "The sentence", study.settings.parser, by_line=True
+    )[0]
 
 
-def paired_rows(prober: Prober, twin: Twin, punctuation: str, depth: Prober | None = None) -> pd.DataFrame:
+def paired_rows(
+    prober: Prober, twin: Twin, punctuation: str, depth: Prober | None = None
+) -> pd.DataFrame:
     """The probe's tree under the original, and below it under the twin."""
     pair = [twin.original, twin.sentence]
     places = arcs.word_places(*(sentence.words for sentence in pair))
@@ -94,7 +100,10 @@ def twin_panel(study: Study) -> widgets.VBox:
         text=text_box(study.examples[0].text),
         condition=widgets.Dropdown(options=study.conditions, value="llr", description="Condition"),
         layer=widgets.SelectionSlider(
-            options=study.layers, value=study.prober.layer, description="Layer", continuous_update=False
+            options=study.layers,
+            value=study.prober.layer,
+            description="Layer",
+            continuous_update=False,
         ),
     )
 
@@ -122,19 +131,38 @@ def candidate_table(how: Substituter, sentence: Sentence, seed: int) -> pd.DataF
     [picks], [scores] = how.draw([sentence], [gaps], seed)
     texts = [how.filled(sentence, gaps, row).sentence.text for row in picks]
     own = how.bank.counts.ids(sentence.words[gap.position] for gap in gaps)
-    table = pd.DataFrame({"text": texts, "LLR": scores, "role": "candidate"}).sort_values("LLR", kind="stable")
+    table = pd.DataFrame({"text": texts, "LLR": scores, "role": "candidate"}).sort_values(
+        "LLR", kind="stable"
+    )
     table.loc[table.index[0], "role"] = "llr"
-    original = {"text": sentence.text, "LLR": how.bank.counts.strongest([own[None]])[0][0], "role": "original"}
+    original = {
+        "text": sentence.text,
+        "LLR": how.bank.counts.strongest([own[None]])[0][0],
+        "role": "original",
+    }
     return pd.concat([pd.DataFrame([original]), table], ignore_index=True)
 
 
 def _candidate_chart(data: pd.DataFrame) -> Any:
-    base = alt.Chart().encode(y=alt.Y("place:O", axis=None), tooltip=["text:N", alt.Tooltip("LLR:Q", format=".4f")])
-    scale = alt.Scale(domain=["original", "llr", "candidate"], range=[style.GREEN, style.ORANGE, style.GREY])
-    x = alt.X("LLR:Q", title="Largest LLR of two content words", scale=alt.Scale(type="symlog", constant=0.01), axis=alt.Axis(values=[0, 0.1, 1, 10, 100], format="~g"))
+    base = alt.Chart().encode(
+        y=alt.Y("place:O", axis=None), tooltip=["text:N", alt.Tooltip("LLR:Q", format=".4f")]
+    )
+    scale = alt.Scale(
+        domain=["original", "llr", "candidate"], range=[style.GREEN, style.ORANGE, style.GREY]
+    )
+    x = alt.X(
+        "LLR:Q",
+        title="Largest LLR of two content words",
+        scale=alt.Scale(type="symlog", constant=0.01),
+        axis=alt.Axis(values=[0, 0.1, 1, 10, 100], format="~g"),
+    )
     legend = alt.Legend(labelExpr="datum.label == 'llr' ? 'chosen' : datum.label")
-    bars = base.mark_bar(height=7, yOffset=8).encode(x=x, color=alt.Color("role:N", scale=scale, legend=legend))
-    text = base.mark_text(align="left", dy=-5, fontSize=12, limit=style.WIDTH + 60).encode(x=alt.value(3), text="text:N")
+    bars = base.mark_bar(height=7, yOffset=8).encode(
+        x=x, color=alt.Color("role:N", scale=scale, legend=legend)
+    )
+    text = base.mark_text(align="left", dy=-5, fontSize=12, limit=style.WIDTH + 60).encode(
+        x=alt.value(3), text="text:N"
+    )
     return alt.layer(bars, text, data=data).properties(width=style.WIDTH + 60, height=alt.Step(29))
 
 
@@ -142,7 +170,9 @@ def llr_panel(study: Study) -> widgets.VBox:
     how, seed = study.substituter, study.settings.seed
 
     def candidates(text: str) -> Any:
-        return _candidate_chart(candidate_table(how, typed(study, text), seed).rename_axis("place").reset_index())
+        return _candidate_chart(
+            candidate_table(how, typed(study, text), seed).rename_axis("place").reset_index()
+        )
 
     def pair(first: str, second: str) -> Any:
         ids = how.bank.counts.ids([first.strip()]), how.bank.counts.ids([second.strip()])
@@ -152,10 +182,14 @@ def llr_panel(study: Study) -> widgets.VBox:
             "sentences": np.concatenate(how.bank.counts.table(*ids)),
         })  # fmt: skip
         title = f"LLR = {how.bank.counts.association(*ids)[0]:.3f}"
-        return charts.grid(data, "second word", "first word", "sentences", "Sentences", spec=",", step=80).properties(title=title)
+        return charts.grid(
+            data, "second word", "first word", "sentences", "Sentences", spec=",", step=80
+        ).properties(title=title)
 
     words = {"first": text_box("strong", "First word"), "second": text_box("coffee", "Second word")}
-    return widgets.VBox([panel(pair, **words), panel(candidates, text=text_box(study.examples[0].text))])
+    return widgets.VBox(
+        [panel(pair, **words), panel(candidates, text=text_box(study.examples[0].text))]
+    )
 
 
 def llr_explorer(study: Study, caption: str) -> None:
@@ -163,14 +197,21 @@ def llr_explorer(study: Study, caption: str) -> None:
         candidate_table(study.substituter, s, study.settings.seed).assign(sentence=s.text)
         for s in study.examples[:8]
     ).rename_axis("place").reset_index()  # fmt: skip
-    both(lambda: llr_panel(study), charts.with_menus(_candidate_chart(data), data, ["sentence"]), caption)
+    both(
+        lambda: llr_panel(study),
+        charts.with_menus(_candidate_chart(data), data, ["sentence"]),
+        caption,
+    )
 
 
 def mistakes(prober: Prober, made: Sequence[Twin], punctuation: str) -> dict[str, list[Twin]]:
     """For each relation, the twins in which the probe loses an edge that it had, shortest first."""
     lost = edges.edge_table(prober.trees, made, punctuation).query("original > substituted")
     groups = lost.groupby("relation").sentence.unique().items()
-    return {str(name): sorted((made[i] for i in found), key=lambda t: len(t.original)) for name, found in groups}
+    return {
+        str(name): sorted((made[i] for i in found), key=lambda t: len(t.original))
+        for name, found in groups
+    }
 
 
 def error_panel(prober: Prober, found: dict[str, list[Twin]], punctuation: str) -> widgets.VBox:
@@ -185,13 +226,19 @@ def error_panel(prober: Prober, found: dict[str, list[Twin]], punctuation: str) 
     )
 
 
-def error_explorer(prober: Prober, found: dict[str, list[Twin]], punctuation: str, caption: str) -> None:
+def error_explorer(
+    prober: Prober, found: dict[str, list[Twin]], punctuation: str, caption: str
+) -> None:
     data = pd.concat(
         paired_rows(prober, twin, punctuation).assign(mistake=f"{relation}, example {n}")
         for relation, made in found.items()
         for n, twin in enumerate(made[:2], 1)
     )
-    both(lambda: error_panel(prober, found, punctuation), charts.with_menus(arcs.draw(data), data, ["mistake"]), caption)
+    both(
+        lambda: error_panel(prober, found, punctuation),
+        charts.with_menus(arcs.draw(data), data, ["mistake"]),
+        caption,
+    )
 
 
 def rating_panel(form: pd.DataFrame, folder: Path) -> widgets.VBox:
@@ -211,7 +258,9 @@ def rating_panel(form: pd.DataFrame, folder: Path) -> widgets.VBox:
         if len(todo):
             count = f"Pair {len(form) - len(todo) + 1} of {len(form)}. {ratings.INSTRUCTIONS}"
             lines = [count, *todo[["first", "second"]].iloc[0]]
-        shown.value = "".join(f"<p>{html.escape(line).replace('$', '<span>$</span>')}</p>" for line in lines)
+        shown.value = "".join(
+            f"<p>{html.escape(line).replace('$', '<span>$</span>')}</p>" for line in lines
+        )
         for button in buttons:
             button.disabled = todo.empty
 
@@ -228,7 +277,9 @@ def rating_panel(form: pd.DataFrame, folder: Path) -> widgets.VBox:
 
 def rating_explorer(form: pd.DataFrame, shown: pd.DataFrame, folder: Path, caption: str) -> None:
     """The live form rates `form`. The static one pages through `shown` and reveals its key."""
-    keys = shown.attention.map({True: "An attention trial: the twin of another sentence.", False: "A real pair."})
+    keys = shown.attention.map(
+        {True: "An attention trial: the twin of another sentence.", False: "A real pair."}
+    )
     lines = shown.assign(trial=range(1, len(shown) + 1), key=keys)
     data = lines.melt("trial", ["first", "second", "key"], var_name="line", value_name="text")
     reveal = alt.param(name="reveal", value=False, bind=alt.binding_checkbox(name="show the key "))

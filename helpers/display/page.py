@@ -20,7 +20,11 @@ NOT_RUN = "not run"
 
 def escape(text: object) -> str:
     """Text that Markdown, MyST and MathJax will show as it is."""
-    return re.sub(r"[\\`*_{}\[\]<>&#|$~!:]", lambda m: f"&#{ord(m[0])};", " ".join(str(text).split()))
+    return re.sub(
+        r"[\\`*{}\[\]<>&#|$~!:]|(?<![^\W_])_|_(?![^\W_])",
+        lambda m: f"&#{ord(m[0])};",
+        " ".join(str(text).split()),
+    )
 
 
 def say(*sentences: str) -> None:
@@ -38,10 +42,14 @@ def by_sign(estimate: Estimate, above: str, below: str, unclear: str) -> str:
     return above if estimate.low > 0 else below if estimate.high < 0 else unclear
 
 
+def amount(estimate: Estimate, unit: str, scale: float = 1) -> str:
+    value, low, high = (f"{scale * x:.1f}".replace("-", "−") for x in estimate)
+    return f"{value} {unit} (95% interval {low} to {high})"
+
+
 def points(estimate: Estimate) -> str:
     """A difference of shares, in percentage points."""
-    value, low, high = (f"{100 * x:.1f}".replace("-", "−") for x in estimate)
-    return f"{value} points (95% interval {low} to {high})"
+    return amount(estimate, "points", 100)
 
 
 def with_interval(value: float, low: float, high: float) -> str:
@@ -65,10 +73,14 @@ def table(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = 
     specs = [(formats or {}).get(name, "") for name in data.columns]
     head = "".join(f"<th>{html.escape(str(name).replace('_', ' '))}</th>" for name in data.columns)
     body = "".join(
-        f"<tr>{''.join(map(_cell, row, specs))}</tr>" for row in data.astype(object).to_numpy().tolist()
+        f"<tr>{''.join(map(_cell, row, specs))}</tr>"
+        for row in data.astype(object).to_numpy().tolist()
     )
     name = "-".join(re.findall(r"[a-z0-9]+", caption.lower())[:6])
-    link = f'<a download="{name}.csv" href="data:text/csv;charset=utf-8,{quote(as_csv(data.round(4)))}">CSV</a>'
+    link = (
+        f'<a download="{name}.csv"'
+        f' href="data:text/csv;charset=utf-8,{quote(as_csv(data.round(4)))}">CSV</a>'
+    )
     display(HTML(
         f'<figure class="result-table mathjax_ignore tex2jax_ignore"><div tabindex="0"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"

@@ -21,18 +21,26 @@ def _patterns(task: Task) -> list[str]:
 
 
 def _asker(questions: Questions, task: Task, pattern: str, trained: bool) -> PatternModel:
-    job = Job(questions.jobs[0].model, task, min(j.labels for j in questions.jobs), "terms", "in_place", 0)
+    job = Job(
+        questions.jobs[0].model, task, min(j.labels for j in questions.jobs), "terms", "in_place", 0
+    )
     return questions.asking(job).through(pattern, trained=trained)
 
 
 def _chart(data: pd.DataFrame) -> Any:
     base = alt.Chart().encode(
-        x=alt.X("probability:Q", title="Probability among the labels", scale=alt.Scale(domain=[0, 1])),
+        x=alt.X(
+            "probability:Q", title="Probability among the labels", scale=alt.Scale(domain=[0, 1])
+        ),
         y=alt.Y("label:N", title=None),
         tooltip=["label:N", alt.Tooltip("probability:Q", format=".3f")],
     )
-    numbers = base.mark_text(align="left", dx=4).encode(text=alt.Text("probability:Q", format=".2f"))
-    return alt.layer(base.mark_bar(color=style.BLUE), numbers, data=data).properties(width=style.WIDTH - 80, height=alt.Step(26))
+    numbers = base.mark_text(align="left", dx=4).encode(
+        text=alt.Text("probability:Q", format=".2f")
+    )
+    return alt.layer(base.mark_bar(color=style.BLUE), numbers, data=data).properties(
+        width=style.WIDTH - 80, height=alt.Step(26)
+    )
 
 
 def prompt_panel(questions: Questions, example: pd.Series, first: Task) -> widgets.VBox:
@@ -40,7 +48,9 @@ def prompt_panel(questions: Questions, example: pd.Series, first: Task) -> widge
     text = text_box(example.sentence)
     word = widgets.Combobox(value=example.word, description="Word", continuous_update=False)
     feature = widgets.Dropdown(options=list(tasks), description="Feature")
-    pattern = widgets.Combobox(value=first.before, description="Pattern", continuous_update=False, layout={"width": "90%"})
+    pattern = widgets.Combobox(
+        value=first.before, description="Pattern", continuous_update=False, layout={"width": "90%"}
+    )
 
     def offer(_: object = None) -> None:
         word.options = [w.strip('.,;:!?"„“()') for w in text.value.split()]
@@ -53,7 +63,9 @@ def prompt_panel(questions: Questions, example: pd.Series, first: Task) -> widge
     def draw(text: str, word: str, other: str, feature: str, pattern: str, trained: bool) -> Any:
         item = as_items([(text, word)]).assign(other=other)
         model = asker(feature, pattern, trained)
-        return _chart(pd.DataFrame({"label": model.data.labels, "probability": softmax(model.ask(item)[0])}))
+        return _chart(
+            pd.DataFrame({"label": model.data.labels, "probability": softmax(model.ask(item)[0])})
+        )
 
     text.observe(offer, "value")
     feature.observe(offer, "value")

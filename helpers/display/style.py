@@ -36,7 +36,15 @@ def _theme() -> Any:
             "font": "Helvetica, Arial, sans-serif",
             "padding": 10,
             "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": 220},
-            "axis": text | {"gridColor": "#ececec", "labelLimit": 300, "domainColor": "#bbb", "tickColor": "#bbb"},
+            "axis": (
+                text
+                | {
+                    "gridColor": "#ececec",
+                    "labelLimit": 300,
+                    "domainColor": "#bbb",
+                    "tickColor": "#bbb",
+                }
+            ),
             "legend": text | {"orient": "top", "title": None, "labelLimit": 260},
             "header": text | {"labelFontWeight": "bold", "labelLimit": 300},
             "title": {"anchor": "start", "fontSize": 13},

@@ -84,7 +84,9 @@ def _sequences(model: Model, sentences: Sequence[Words]) -> list[tuple[list[int]
 
 
 @torch.inference_mode()
-def compute(model: Model, sentences: Sequence[Words], layers: Sequence[int]) -> dict[int, np.ndarray]:
+def compute(
+    model: Model, sentences: Sequence[Words], layers: Sequence[int]
+) -> dict[int, np.ndarray]:
     """[words, dim] in float16 for each layer, without the cache."""
     sequences = _sequences(model, sentences)
     owners = np.concatenate([owned for _, owned in sequences])

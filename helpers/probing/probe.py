@@ -51,7 +51,9 @@ class Probe:
     def save(self, path: str | os.PathLike[str]) -> None:
         described = {name: str(value) for name, value in vars(self).items() if name != "matrix"}
         tensors = {"matrix": np.ascontiguousarray(self.matrix)}
-        atomic.write(Path(path), safetensors.numpy.save(tensors, described | {"format": str(FORMAT)}))
+        atomic.write(
+            Path(path), safetensors.numpy.save(tensors, described | {"format": str(FORMAT)})
+        )
 
 
 def load_probe(path: str | os.PathLike[str], *, model: str | None = None) -> Probe:

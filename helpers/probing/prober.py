@@ -88,7 +88,9 @@ class Prober:
         return cache.digest("probe-1", STAGE, self.model, self.layer, self.kind, self.recipe, data)
 
     def vectors(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:
-        return list(encode(self.model, words_of(sentences), [self.layer], also=self.also)[self.layer])
+        return list(
+            encode(self.model, words_of(sentences), [self.layer], also=self.also)[self.layer]
+        )
 
     @cached_property
     def probe(self) -> Probe:
@@ -107,7 +109,9 @@ class Prober:
         """Distances or depths for each sentence."""
         return [self.probe.predict(vectors) for vectors in self.vectors(sentences)]
 
-    def _cell(self, stage: str, sentences: Sequence[Sentence], punctuation: str, compute: Any) -> Any:
+    def _cell(
+        self, stage: str, sentences: Sequence[Sentence], punctuation: str, compute: Any
+    ) -> Any:
         about = {
             "model": self.model.label, "revision": self.model.revision, "layer": self.layer,
             "untrained": self.model.untrained, "probe": self.kind, **asdict(self.recipe),

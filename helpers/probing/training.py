@@ -78,6 +78,11 @@ def whitening(vectors: Sequence[np.ndarray], *, centre: bool) -> tuple[Tensor, T
     variances, axes = torch.linalg.eigh((sample.T @ sample).double() / len(sample))
     # The floor keeps directions that a small corpus never visits from being blown up.
     floor = variances.mean() * 1e-6 + variances.median() * max(0.01, len(variances) / len(sample))
+    scarce = 20 * len(variances) / len(sample) - 1  # with few words, whitening only magnifies noise
+    if scarce > 0:
+        floor = floor + scarce * variances.mean()
+        scale = (variances / (variances + floor)).mean()
+        variances, floor = variances * scale, floor * scale
     return mean, (axes / (variances.clamp_min(0) + floor).sqrt()).float()
 
 

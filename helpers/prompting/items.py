@@ -61,5 +61,7 @@ def as_sentence(text: str, word: str) -> tuple[Sentence, int]:
 
 def as_items(pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
     """(sentence, word) pairs as items that a pattern can be filled with."""
-    rows = [(text, word, "", start := locate(text, word), start + len(word)) for text, word in pairs]
+    rows = [
+        (text, word, "", start := locate(text, word), start + len(word)) for text, word in pairs
+    ]
     return pd.DataFrame(rows, columns=["sentence", "word", "other", "start", "end"])

@@ -63,7 +63,9 @@ def zero_shot(a: Asking, *, calibrate: bool = False) -> Answer:
     asked = [a.through(pattern, trained=False) for pattern in a.patterns]
     dev = [one.logits(a.data.dev) for one in asked]
     offsets = [logits.mean(0) * calibrate for logits in dev]
-    best = np.argmax([accuracy(d - o, a.data.gold(a.data.dev)) for d, o in zip(dev, offsets, strict=True)])
+    best = np.argmax(
+        [accuracy(d - o, a.data.gold(a.data.dev)) for d, o in zip(dev, offsets, strict=True)]
+    )
     return asked[best].logits(a.data.test) - offsets[best], {"pattern": a.patterns[best]}
 
 
@@ -97,7 +99,9 @@ def mask_before(a: Asking) -> Answer:
 def in_place_plus(a: Asking) -> Answer:
     """The product of three opinions from the same labels: the mask, the probe and the letters."""
     linear, chosen = probe(a)
-    letters = classifiers.surface(a.data, a.data.test, classifiers.suffix, classifiers.preceding_word)
+    letters = classifiers.surface(
+        a.data, a.data.test, classifiers.suffix, classifiers.preceding_word
+    )
     return log_softmax(mask_before(a)[0], axis=1) + linear + letters, chosen
 
 
@@ -173,6 +177,10 @@ METHODS = {
     "pet_lean": Method(pet_student, "lean", verbalized=True, seeded=True),
     "all_words": Method(all_words, seeded=True, every_word=True),
     "all_words_large": Method(all_words_large, seeded=True, every_word=True),
-    "all_words_pet": Method(all_words_after_pet, "pet", verbalized=True, seeded=True, every_word=True),
-    "all_words_pet_lean": Method(all_words_after_pet, "lean", verbalized=True, seeded=True, every_word=True),
+    "all_words_pet": Method(
+        all_words_after_pet, "pet", verbalized=True, seeded=True, every_word=True
+    ),
+    "all_words_pet_lean": Method(
+        all_words_after_pet, "lean", verbalized=True, seeded=True, every_word=True
+    ),
 }

@@ -131,7 +131,9 @@ class Packed(nn.Module):
     def quantised(self) -> list[packed.Layer]:
         """Its layers with 8-bit products, for scoring."""
         norms = [layer.norm2 for layer in [self.layers[0], *self.layers]]
-        return [int8.quantised(layer, norm) for layer, norm in zip(self.layers, norms, strict=False)]
+        return [
+            int8.quantised(layer, norm) for layer, norm in zip(self.layers, norms, strict=False)
+        ]
 
     def encoder(self, model: Model) -> Any:
         """A Hugging Face encoder with this network's weights."""

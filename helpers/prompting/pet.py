@@ -92,7 +92,9 @@ class Pet:
     @cached_property
     def _stage_one(self) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
         first = [self.member(p) for p in self.data.task.patterns_for(self.verbalizer)]
-        table = pd.DataFrame([(m.pattern, m.dev_accuracy()) for m in first], columns=["pattern", "dev"])
+        table = pd.DataFrame(
+            [(m.pattern, m.dev_accuracy()) for m in first], columns=["pattern", "dev"]
+        )
         best = table.dev.rank(method="first", ascending=False) <= self.recipe.keep_patterns
         table = table.assign(weight=[member.weight() for member in first], kept=best)
         logits: dict[str, list[np.ndarray]] = {"unlabelled": [], "test": []}
@@ -123,7 +125,9 @@ class Pet:
 
         def distil() -> bytes:
             loss = partial(training.distillation_loss, temperature=r.temperature)
-            training.fit(net, self.model, texts, soft.astype(np.float32), recipe, self.seed, loss=loss)
+            training.fit(
+                net, self.model, texts, soft.astype(np.float32), recipe, self.seed, loss=loss
+            )
             return safetensors.torch.save({k: v.cpu().clone() for k, v in net.state_dict().items()})
 
         entry = cache.entry("student-1", self.model, recipe, self.seed, texts, soft)
@@ -131,4 +135,6 @@ class Pet:
         return net
 
     def student_logits(self, items: pd.DataFrame) -> np.ndarray:
-        return training.score(self.student, self.model, prompts.plain(self.model, items), self.recipe)
+        return training.score(
+            self.student, self.model, prompts.plain(self.model, items), self.recipe
+        )

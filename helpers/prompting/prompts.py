@@ -53,7 +53,9 @@ def _fitted(model: Model, pattern: str, items: pd.DataFrame, room: int) -> list[
         reach = len(item.sentence)
         while sum(map(len, fitted[i])) > room:
             if reach == 0:
-                raise InputError(f"The pattern {pattern!r} alone is over {room} pieces. Shorten it.")
+                raise InputError(
+                    f"The pattern {pattern!r} alone is over {room} pieces. Shorten it."
+                )
             reach = int(reach * 0.85)
             [fitted[i]] = encode([fill(pattern, item, reach=reach)])
     return fitted
@@ -93,7 +95,7 @@ def label_pieces(model: Model, words: Sequence[str]) -> list[list[int]]:
             raise InputError(f"{model.label} cannot spell the label {word!r}. Choose another word.")
         if twins := [words[j] for j in range(i) if sorted(pieces[j]) == sorted(ids)]:
             raise InputError(
-                f"The labels {twins[0]!r} and {word!r} have the same pieces in {model.label}, so it "
-                "cannot tell them apart. Choose another word for one of them."
+                f"The labels {twins[0]!r} and {word!r} have the same pieces in {model.label}, so it"
+                " cannot tell them apart. Choose another word for one of them."
             )
     return pieces

@@ -24,7 +24,9 @@ def _scores(rows: pd.DataFrame) -> list[object]:
 def by_seed(predictions: pd.DataFrame) -> pd.DataFrame:
     """One row a run. `majority` is the accuracy of always giving the commonest training label."""
     runs = predictions.groupby([*CELL, "seed"], sort=False)
-    return pd.DataFrame([[*key, *_scores(rows)] for key, rows in runs], columns=[*CELL, "seed", *_SCORES])
+    return pd.DataFrame(
+        [[*key, *_scores(rows)] for key, rows in runs], columns=[*CELL, "seed", *_SCORES]
+    )
 
 
 def by_cell(predictions: pd.DataFrame) -> pd.DataFrame:

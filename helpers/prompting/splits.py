@@ -44,7 +44,9 @@ class Data:
         """The first items of each named split, so smaller sets nest in larger. 0 keeps all."""
         if sizes.get("train", 0) > len(self.train):
             raise too_few(self.task, f"{len(self.train)} to train on", sizes["train"])
-        return replace(self, **{name: getattr(self, name).head(n) for name, n in sizes.items() if n})
+        return replace(
+            self, **{name: getattr(self, name).head(n) for name, n in sizes.items() if n}
+        )
 
     @cached_property
     def key(self) -> str:
@@ -75,7 +77,9 @@ def pooled(treebanks: list[str], *, limit: int = 0, encoding: str = "") -> list[
                 if len(sentence) <= MAX_WORDS:
                     distinct.setdefault(" ".join(sentence.words), sentence)
     sentences = list(distinct.values())
-    return [sentences[i] for i in np.random.default_rng(0).permutation(len(sentences))[: limit or None]]
+    return [
+        sentences[i] for i in np.random.default_rng(0).permutation(len(sentences))[: limit or None]
+    ]
 
 
 def _row(sentence: Sentence, source: int, target: Target) -> list[object]:
@@ -108,7 +112,9 @@ def _balanced(items: pd.DataFrame) -> pd.DataFrame:
     return kept.sort_values("turn", kind="stable").drop(columns="turn")
 
 
-def _deal(task: Task, items: pd.DataFrame, lots: pd.Series, train: float) -> dict[str, pd.DataFrame]:
+def _deal(
+    task: Task, items: pd.DataFrame, lots: pd.Series, train: float
+) -> dict[str, pd.DataFrame]:
     """Split by each sentence's lot in [0, 1), giving the share `train` to training."""
     labelled = 1 - UNLABELLED_SHARE
     dev = max(0.15, task.sizes["dev"] / (task.sizes["dev"] + task.sizes["test"]))
@@ -129,7 +135,9 @@ def _deal(task: Task, items: pd.DataFrame, lots: pd.Series, train: float) -> dic
         splits[name] = (_balanced(part) if task.balanced else part).head(task.sizes[name])
     if task.split_by_lemma:
         spare = spare[~spare.lemma.isin(pd.concat(splits.values()).lemma)]
-    splits["unlabelled"] = (_balanced(spare) if task.balanced else spare).head(task.sizes["unlabelled"])
+    splits["unlabelled"] = (_balanced(spare) if task.balanced else spare).head(
+        task.sizes["unlabelled"]
+    )
     return {name: part[COLUMNS].reset_index(drop=True) for name, part in splits.items()}
 
 
@@ -158,7 +166,9 @@ def build(task: Task, *, train: int = 100, pool_sentences: int = 0, encoding: st
     rng = np.random.default_rng(0)
     items = items.iloc[rng.permutation(len(items))]
     texts = sorted(set(items.sentence))
-    lots = items.sentence.map(dict(zip(texts, rng.permutation(len(texts)) / len(texts), strict=True)))
+    lots = items.sentence.map(
+        dict(zip(texts, rng.permutation(len(texts)) / len(texts), strict=True))
+    )
     share = 0.5 * wanted / sum(task.sizes[name] for name in SPLITS[:3])
     while len(labels) > 1 and share < 0.75:  # the smallest share that fills the training set
         splits = _deal(task, items, lots, share)

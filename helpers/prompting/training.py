@@ -47,7 +47,9 @@ class Recipe:
     def describe(self) -> str:
         """How this differs from the published recipe."""
         changes = [
-            f"{name}={value:.3g}" for name, value in vars(self).items() if value != getattr(Recipe, name)
+            f"{name}={value:.3g}"
+            for name, value in vars(self).items()
+            if value != getattr(Recipe, name)
         ]
         return ", ".join(changes) or "published"
 

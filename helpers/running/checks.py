@@ -12,7 +12,9 @@ from helpers.store.folder import RunFolder
 _NAMES_DATA = ("profile", "treebank", "tasks", "languages", "plan", "counting_text")
 
 
-def with_fallback(given: Mapping[str, Any], planned: Sequence[str], say: Callable[[str], None]) -> Settings:
+def with_fallback(
+    given: Mapping[str, Any], planned: Sequence[str], say: Callable[[str], None]
+) -> Settings:
     """The settings, with the profile `sample` if no data was named and the corpora cannot be had."""
     from helpers.corpus import download
     from helpers.prompting.tasks import languages
@@ -35,7 +37,9 @@ def with_fallback(given: Mapping[str, Any], planned: Sequence[str], say: Callabl
     return settings
 
 
-def settle(given: Mapping[str, Any], planned: Sequence[str], say: Callable[[str], None]) -> Settings:
+def settle(
+    given: Mapping[str, Any], planned: Sequence[str], say: Callable[[str], None]
+) -> Settings:
     """Check names first, which is instant, and then the data and models that they name."""
     RunFolder(Path(resolve(given).out)).check()
     settings = with_fallback(given, planned, say)
@@ -62,6 +66,11 @@ def settle(given: Mapping[str, Any], planned: Sequence[str], say: Callable[[str]
             questions.check(job)
     if set(planned) & set(chapters.STRUCTURAL):
         _ = study.corpus, study.ratings
-        if settings.counting_text not in ("wikisplit", "none") and not Path(settings.counting_text).is_file():
-            raise InputError(f"counting_text is wikisplit, none or a file, not {settings.counting_text!r}.")
+        if (
+            settings.counting_text not in ("wikisplit", "none")
+            and not Path(settings.counting_text).is_file()
+        ):
+            raise InputError(
+                f"counting_text is wikisplit, none or a file, not {settings.counting_text!r}."
+            )
     return settings

@@ -60,12 +60,16 @@ def _parameters(_: argparse.Namespace) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("colorless", description="Run the book Colorless Green Probes.")
+    parser = argparse.ArgumentParser(
+        "colorless", description="Run the book Colorless Green Probes."
+    )
     parser.add_argument("--version", action="version", version=helpers.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     run = commands.add_parser("run", help="execute chapters and build the HTML book")
-    run.add_argument("chapters", nargs="*", metavar="CHAPTER", help="a number or word; default: all")
+    run.add_argument(
+        "chapters", nargs="*", metavar="CHAPTER", help="a number or word; default: all"
+    )
     run.add_argument("--profile", help="sample, quick (the default) or paper")
     run.add_argument("--out", metavar="DIR", help="default: runs/PROFILE")
     run.add_argument("--no-book", action="store_true", help="skip the HTML")
@@ -114,7 +118,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"colorless: {error}", file=sys.stderr)
         return 2
     except OSError as error:
-        print(f"colorless: {error}. Finished work is kept; mend this and run again.", file=sys.stderr)
+        print(
+            f"colorless: {error}. Finished work is kept; mend this and run again.", file=sys.stderr
+        )
         return 1
     except KeyboardInterrupt:
         print("colorless: stopped. The same command resumes from finished work.", file=sys.stderr)

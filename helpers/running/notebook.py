@@ -60,7 +60,9 @@ class Run:
         s, parts = self.settings, []
         if self.chapter in chapters.STRUCTURAL:
             corpus = self.study.corpus
-            parts.append(f"**Data:** {escape(corpus.name)}" + ", with automatic trees" * corpus.automatic)
+            parts.append(
+                f"**Data:** {escape(corpus.name)}" + ", with automatic trees" * corpus.automatic
+            )
             if self.chapter >= "04":
                 parts.append(f"**Model:** {escape(self.study.model.label)}")
         elif self.chapter in chapters.PROMPTING:
@@ -74,15 +76,19 @@ class Run:
                 names = dict.fromkeys(name for facts in earlier for name in facts[key])
                 parts += [f"**{title}:** {escape(', '.join(names))}"] if names else []
         caveat = {
-            "sample": "The sample is a little model-written text with model-labelled annotation. "
-            "Its scores show that the machinery works, and nothing more.",
+            "sample": (
+                "The sample is a little model-written text with model-labelled annotation. "
+                "Its scores show that the machinery works, and nothing more."
+            ),
             "quick": "This profile uses parts of the corpora, fewer items and frozen lower layers.",
         }.get(s.profile, "")
         return Markdown("> " + " · ".join([f"**Profile:** {s.profile}", *parts]) + f". {caveat}")
 
     def finish(self) -> Markdown:
         """Record how the chapter was made, and say so."""
-        models = {m.label: m.revision for m in [*self.study.models.values(), *self.questions.used_models]}
+        models = {
+            m.label: m.revision for m in [*self.study.models.values(), *self.questions.used_models]
+        }
         data = []
         if self.chapter in chapters.STRUCTURAL:
             data = [self.study.corpus.name]
@@ -96,15 +102,22 @@ class Run:
         )  # fmt: skip
         if self.findings or self.folder.read(f"findings-{self.chapter[:2]}") is not None:
             rows = [(name, *estimate) for name, estimate in self.findings.items()]
-            self.save(f"findings-{self.chapter[:2]}", pd.DataFrame(rows, columns=["finding", *Estimate._fields]))
+            self.save(
+                f"findings-{self.chapter[:2]}",
+                pd.DataFrame(rows, columns=["finding", *Estimate._fields]),
+            )
         reused = list(self.cells.used.values()).count("reused")
-        lines = [f"`{name}` at revision `{revision[:8]}`" for name, revision in models.items() if "`" not in name]
+        lines = [
+            f"`{name}` at revision `{revision[:8]}`"
+            for name, revision in models.items()
+            if "`" not in name
+        ]
         text = "Models on this page: " + "; ".join(lines) + ". " if lines else ""
         if reused:
             text += (
-                f"{reused} of its {len(self.cells.used)} measurements were reused from the published "
-                "run or a sweep, because their inputs and settings match; `reuse=false` recomputes "
-                "the published ones. "
+                f"{reused} of its {len(self.cells.used)} measurements were reused from the"
+                " published run or a sweep, because their inputs and settings match; `reuse=false`"
+                " recomputes the published ones. "
             )
         text += " ".join(escape(note) for note in dict.fromkeys(self.notes))
         return Markdown(f"---\n\n*{text.strip()}*" if text else "")
@@ -114,7 +127,12 @@ def checksums(run: Run) -> dict[str, str]:
     """Of the user's own files."""
     from pooch import file_hash
 
-    named = [run.settings.treebank, run.settings.dependencies, *run.settings.tasks, *run.settings.languages]
+    named = [
+        run.settings.treebank,
+        run.settings.dependencies,
+        *run.settings.tasks,
+        *run.settings.languages,
+    ]
     roots = [Path(name) for name in named if name and Path(name).exists()]
     files = [file for root in roots for file in [root, *sorted(root.rglob("*"))] if file.is_file()]
     return {str(file): file_hash(str(file)) for file in files}

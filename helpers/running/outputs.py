@@ -43,6 +43,9 @@ def without_injected(notebook: Any) -> Any:
 def not_run(notebook: Any, chapter: str) -> Any:
     """A page with the chapter's title and the command that fills it."""
     title = notebook.cells[0].source.partition("\n")[0]
-    text = f"{title}\n\nThis chapter was not part of this run. Add it with `colorless run {chapter[:2]}`."
+    text = (
+        f"{title}\n\nThis chapter was not part of this run. Add it with `colorless run"
+        f" {chapter[:2]}`."
+    )
     cell = nbformat.v4.new_markdown_cell(text)
     return nbformat.v4.new_notebook(cells=[cell], metadata=notebook.metadata)

@@ -37,7 +37,9 @@ def publish(folder: RunFolder) -> None:
     for facts in record.values():
         del facts["cells"], facts["parameters"]["out"]
         facts["parameters"].pop("sweeps", None)
-    atomic.write(paths.PUBLISHED / "run.json", json.dumps(folder.record() | {"chapters": record}, indent=1))
+    atomic.write(
+        paths.PUBLISHED / "run.json", json.dumps(folder.record() | {"chapters": record}, indent=1)
+    )
 
 
 if __name__ == "__main__":

@@ -57,7 +57,9 @@ def read_sweep(name: str | Path) -> dict[str, Any]:
         raise InputError(f"{path}: `parameters` must hold lines of the form `name: value`.")
     for grid in grids:
         for key in grid:
-            require_known(key, PROBING_GRID if is_probing(grid) else GRID, f"key in a grid of {path}:")
+            require_known(
+                key, PROBING_GRID if is_probing(grid) else GRID, f"key in a grid of {path}:"
+            )
     return sweep
 
 
@@ -70,7 +72,9 @@ def grid_jobs(settings: Settings, grid: Mapping[str, Any]) -> Iterator[Job]:
     s = replace(settings, **{name: coerce(name, value) for name, value in grid.items()})
     tasks = [task for name in s.tasks for task in load_tasks(name, s.languages)]
     if not tasks:
-        raise InputError(f"None of the tasks {', '.join(s.tasks)} has the languages {', '.join(s.languages)}.")
+        raise InputError(
+            f"None of the tasks {', '.join(s.tasks)} has the languages {', '.join(s.languages)}."
+        )
     sizes = sorted(s.train_sizes)
     for model, task, size, name in product(s.prompt_models, tasks, sizes, s.methods):
         method = METHODS[require_known(name, METHODS, "method")]
@@ -90,8 +94,14 @@ def _recipe(base: Recipe, changes: Mapping[str, float], parameter: str) -> Recip
     for name, value in changes.items():
         kind = type(values[require_known(name, values, f"entry of {parameter}")])
         may_be_zero = name in ("weight_decay", "warmup", "frozen", "int8", "dropout")
-        if kind(value) != value or (not value and not may_be_zero) or (name == "frozen" and value >= 1):
-            raise InputError(f"{parameter}.{name} cannot be {value:g}; its default is {values[name]}.")
+        if (
+            kind(value) != value
+            or (not value and not may_be_zero)
+            or (name == "frozen" and value >= 1)
+        ):
+            raise InputError(
+                f"{parameter}.{name} cannot be {value:g}; its default is {values[name]}."
+            )
         values[name] = kind(value)
     return Recipe(**values)
 
@@ -120,7 +130,11 @@ class Questions:
 
     @property
     def sources(self) -> list[str]:
-        names = [Path(name).name for task in self.tasks for name in ([task.items] if task.items else task.treebanks)]
+        names = [
+            Path(name).name
+            for task in self.tasks
+            for name in ([task.items] if task.items else task.treebanks)
+        ]
         return list(dict.fromkeys(names))
 
     def model(self, name: str) -> Model:
@@ -137,7 +151,9 @@ class Questions:
     def data(self, task: Task, labels: int = 0) -> Data:
         s, labels = self.settings, labels or min(self.settings.train_sizes)
         if (key := (repr(task), labels)) not in self._data:
-            built = splits.build(task, train=labels, pool_sentences=s.pool_sentences, encoding=s.encoding)
+            built = splits.build(
+                task, train=labels, pool_sentences=s.pool_sentences, encoding=s.encoding
+            )
             self._data[key] = built.limited(
                 train=labels, dev=s.dev_items, test=s.test_items, unlabelled=s.unlabelled_items
             )
@@ -145,7 +161,9 @@ class Questions:
 
     def asking(self, job: Job) -> Asking:
         recipe = self.recipes[METHODS[job.method].recipe or "lean"]
-        return Asking(self.model(job.model), self.data(job.task, job.labels), job.verbalizer, recipe, job.seed)
+        return Asking(
+            self.model(job.model), self.data(job.task, job.labels), job.verbalizer, recipe, job.seed
+        )
 
     def check(self, job: Job) -> None:
         """Raise now what would otherwise stop the job after minutes of work."""
@@ -164,13 +182,22 @@ class Questions:
             "recipe": asdict(asking.recipe) if method.recipe else None,
         }  # fmt: skip
         task = job.task
-        wording = [task.patterns_for(job.verbalizer), task.in_place, task.before, task.terms, task.context]
+        wording = [
+            task.patterns_for(job.verbalizer),
+            task.in_place,
+            task.before,
+            task.terms,
+            task.context,
+        ]
         inputs = [method.version, asking.data, wording, task.sentences, task.options]
         return self.cells.get("answers-1", about, inputs, lambda: method.result(asking))
 
     def answer(self, job: Job) -> Cell | None:
         """The job's cell, or None if it has not been run and the settings forbid running it."""
-        allowed, self.cells.compute_missing = self.cells.compute_missing, self.settings.compute_missing
+        allowed, self.cells.compute_missing = (
+            self.cells.compute_missing,
+            self.settings.compute_missing,
+        )
         try:
             return self.cell(job)
         except NotRunError:
@@ -193,5 +220,15 @@ class Questions:
                     "predicted": names[cell["result"]["predictions"]],
                     "commonest": data.train.label.value_counts().sort_index().idxmax(),
                 }))  # fmt: skip
-        columns = [*CELL, "seed", "recipe", "seconds", "item", "sentence", "gold", "predicted", "commonest"]
+        columns = [
+            *CELL,
+            "seed",
+            "recipe",
+            "seconds",
+            "item",
+            "sentence",
+            "gold",
+            "predicted",
+            "commonest",
+        ]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)

@@ -85,10 +85,14 @@ def build_book(folder: RunFolder) -> None:
             if done.exists():
                 shutil.copyfile(done, place)
             else:
-                nbformat.write(outputs.not_run(nbformat.read(source_of(chapter), 4), chapter), place)
+                nbformat.write(
+                    outputs.not_run(nbformat.read(source_of(chapter), 4), chapter), place
+                )
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         built = subprocess.run(
-            [*command, "build", str(root), "-nW", "--keep-going", "-q"], capture_output=True, text=True
+            [*command, "build", str(root), "-nW", "--keep-going", "-q"],
+            capture_output=True,
+            text=True,
         )
         if built.returncode:
             raise ChapterError(f"The book did not build:\n{(built.stdout + built.stderr)[-3000:]}")

@@ -29,7 +29,9 @@ class Settings:
     out: str = about("the run's folder; runs/PROFILE if empty", "")
     device: str = about("auto, cpu, cuda, cuda:N or mps", "auto")
     seed: int = about("for splitting a single file, substitution and probes", 0, least=0)
-    examples: str = about("the sentences shown: corpus or showcase", "corpus", one_of="corpus showcase")
+    examples: str = about(
+        "the sentences shown: corpus or showcase", "corpus", one_of="corpus showcase"
+    )
     reuse: bool = about("take published cells whose keys match; false recomputes them", False)
     compute_missing: bool = about("false leaves missing prompting cells as 'not run'", True)
     sweeps: list[str] = about("folders of sweeps to take cells from", [])
@@ -63,7 +65,9 @@ class Settings:
     probe_epochs: int = about("passes over the training sentences", 8, least=1)
     probes: str = about("saved probes to use: published, a file or a folder", "")
     punctuation: str = about("what UUAS drops: upos, penn or keep", "upos", one_of="upos penn keep")
-    control_sentences: int = about("training sentences for controls and other models", 2000, least=1)
+    control_sentences: int = about(
+        "training sentences for controls and other models", 2000, least=1
+    )
     other_models: list[str] = about("more models for the main comparison", [])
     min_edges: int = about("the fewest edges for a relation to be analysed", 100, least=1)
 
@@ -72,7 +76,9 @@ class Settings:
     languages: list[str] = about("codes or treebanks; each task's own if empty", [])
     train_sizes: list[int] = about("numbers of labelled items", [100], least=2)
     verbalizers: list[str] = about(
-        "terms, context, arbitrary or permuted", ["terms"], one_of="terms context arbitrary permuted"
+        "terms, context, arbitrary or permuted",
+        ["terms"],
+        one_of="terms context arbitrary permuted",
     )
     methods: list[str] = about("the ways of answering", ["majority", "pet_lean"])
     seeds: list[int] = about("for the trained methods", [0], least=0)
@@ -82,7 +88,9 @@ class Settings:
     test_items: int = about("at most this many; 0 is the paper's number", 0, least=0)
     unlabelled_items: int = about("at most this many; 0 is the paper's number", 0, least=0)
     pet: dict[str, float] = about("changes to PET's published recipe", {}, least=0)
-    lean: dict[str, float] = about("changes to the recipe of the other trained methods", {}, least=0)
+    lean: dict[str, float] = about(
+        "changes to the recipe of the other trained methods", {}, least=0
+    )
 
 
 FIELDS = {f.name: f for f in fields(Settings)}
@@ -131,7 +139,9 @@ def coerce(name: str, value: Any) -> Any:
         raise InputError(f"The parameter {name} takes {wanted}, not {value!r}.") from None
     for scalar in scalars:
         if rules["least"] is not None and scalar < rules["least"]:
-            raise InputError(f"The parameter {name} must be at least {rules['least']}, not {scalar}.")
+            raise InputError(
+                f"The parameter {name} must be at least {rules['least']}, not {scalar}."
+            )
         if rules["one_of"]:
             require_known(str(scalar), rules["one_of"], f"value of {name}")
     if not scalars and name in (*GRID, "ranks") and name != "languages":

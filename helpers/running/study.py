@@ -55,7 +55,9 @@ class Study:
     def treebank(self) -> datasets.Treebank:
         """The part of it that this run probes."""
         s = self.settings
-        return self.corpus.limited(train=s.train_sentences, dev=s.dev_sentences, test=s.test_sentences)
+        return self.corpus.limited(
+            train=s.train_sentences, dev=s.dev_sentences, test=s.test_sentences
+        )
 
     @cached_property
     def english(self) -> bool:
@@ -89,7 +91,9 @@ class Study:
     @cached_property
     def conditions(self) -> list[str]:
         """The conditions asked for that this language and these models allow."""
-        asked = [require_known(c, conditions.CONDITIONS, "condition") for c in self.settings.conditions]
+        asked = [
+            require_known(c, conditions.CONDITIONS, "condition") for c in self.settings.conditions
+        ]
         chooser = self.substituter.chooser
         barred = [] if self.english else list(conditions.ENGLISH_ONLY)
         if not chooser or ("plausible" in asked and chooser.revision == self.model.revision):
@@ -138,7 +142,9 @@ class Study:
         if model.revision == self.model.revision:
             return None  # the probed model is no independent judge
         about = {"model": model.label, "sentences": len(words)}
-        cell = self.cells.get("surprisal-1", about, [model, words], lambda: judges.surprisal(model, words))
+        cell = self.cells.get(
+            "surprisal-1", about, [model, words], lambda: judges.surprisal(model, words)
+        )
         return list(cell["result"])
 
     @cached_property
@@ -147,7 +153,9 @@ class Study:
         made = self.twins("llr")
         passed = np.flatnonzero(self.passes(made)) if self.has_parser else np.array([], int)
         kept = passed if len(passed) else np.arange(len(made))
-        form = ratings.survey([made[i] for i in kept], self.settings.survey_blocks, self.settings.seed)
+        form = ratings.survey(
+            [made[i] for i in kept], self.settings.survey_blocks, self.settings.seed
+        )
         return form.assign(twin=kept[form.twin])
 
     @cached_property

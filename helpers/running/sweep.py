@@ -39,12 +39,21 @@ def _jobs(settings: Settings, grids: list[dict[str, Any]]) -> list[Job | ProbeJo
         if not is_probing(grid):
             jobs += grid_jobs(settings, grid)
             continue
-        models, treebanks = (coerce("tasks", grid.get(n, getattr(settings, n))) for n in ("model", "treebank"))
-        ranks, seeds = coerce("ranks", grid.get("ranks", settings.rank)), coerce("seeds", grid.get("seeds", settings.seed))
+        models, treebanks = (
+            coerce("tasks", grid.get(n, getattr(settings, n))) for n in ("model", "treebank")
+        )
+        ranks, seeds = (
+            coerce("ranks", grid.get("ranks", settings.rank)),
+            coerce("seeds", grid.get("seeds", settings.seed)),
+        )
         for model, treebank in product(models, treebanks):
             layers = tuple(coerce("layers", grid.get("layers", [])))
-            layers = layers or tuple(Study(replace(settings, model=model, layers=[]), Cells()).layers)
-            jobs += [ProbeJob(model, treebank, *rest, layers) for rest in product(layers, ranks, seeds)]
+            layers = layers or tuple(
+                Study(replace(settings, model=model, layers=[]), Cells()).layers
+            )
+            jobs += [
+                ProbeJob(model, treebank, *rest, layers) for rest in product(layers, ranks, seeds)
+            ]
     return list({repr(job): job for job in jobs}.values())
 
 
@@ -60,7 +69,9 @@ class Worker:
         if isinstance(job, Job):
             self.questions.cell(job)
             return None
-        own = replace(self.settings, model=job.model, treebank=job.treebank, seed=job.seed, layers=[])
+        own = replace(
+            self.settings, model=job.model, treebank=job.treebank, seed=job.seed, layers=[]
+        )
         study = self.studies.setdefault((job.model, job.treebank, job.seed), Study(own, self.cells))
         valid = [layer for layer in job.layers if layer <= study.model.layers]
         prober = study.untuned.but(layer=study.model.check_layer(job.layer), rank=job.rank)
@@ -86,7 +97,9 @@ def _on_cluster(
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise InputError("A cluster needs Dask. Install this project with its `dask` extra.") from None
+        raise InputError(
+            "A cluster needs Dask. Install this project with its `dask` extra."
+        ) from None
     try:
         client = Client(address, timeout=30)
     except (OSError, ValueError) as error:
@@ -114,7 +127,9 @@ def _attempt(worker: Worker, job: Job | ProbeJob) -> BaseException | None:
     return None
 
 
-def run(file: Path, out: Path, given: Mapping[str, Any], *, scheduler: str | None = None) -> list[str]:
+def run(
+    file: Path, out: Path, given: Mapping[str, Any], *, scheduler: str | None = None
+) -> list[str]:
     """Run a sweep into `out`, and return a line for each cell that failed."""
     sweep = read_sweep(file)
     settings = resolve({"profile": sweep.get("profile"), **sweep.get("parameters", {}), **given})
@@ -129,7 +144,9 @@ def run(file: Path, out: Path, given: Mapping[str, Any], *, scheduler: str | Non
     print(f"{list(errors.values()).count(None)} of {len(jobs)} cells are done already.", flush=True)
     worker.cells.compute_missing = settings.compute_missing
     here = ((job, _attempt(worker, job)) for job in todo)
-    for count, (job, error) in enumerate(_on_cluster(scheduler, settings, todo, folder) if scheduler else here, 1):
+    for count, (job, error) in enumerate(
+        _on_cluster(scheduler, settings, todo, folder) if scheduler else here, 1
+    ):
         errors[repr(job)] = error
         print(f"[{count}/{len(todo)}] {job}: {'FAILED' if error else 'done'}", flush=True)
 

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+import helpers
+from helpers.anomaly.association import Counts
+
+TABLES = [
+    (10, 20, 30, 940, 30.069075062),
+    (1, 0, 0, 1, 2.772588722),
+    (10, 90, 100, 900, 0),
+    (0, 1000, 1000, 8000, 222.681742654),
+    (200, 800, 800, 8200, 101.582676629),
+    (0, 5, 5, 99990, 0.000500025),
+    (0, 0, 0, 0, 0),
+]
+
+
+def test_llr_of_numbers_and_arrays():
+    *counts, expected = np.transpose(TABLES)
+    assert helpers.llr(*counts) == pytest.approx(expected, abs=1e-9)
+    assert [helpers.llr(*row[:4]) for row in TABLES] == pytest.approx(expected, abs=1e-9)
+    with pytest.raises(helpers.InputError, match="negative"):
+        helpers.llr(-1, 1, 1, 1)
+
+
+def test_counts_are_by_sentence_and_ignore_case():
+    counts = Counts([["A", "a", "b"], ["a", "c"], ["b", "a"], ["d"]])
+    first, second = counts.ids("aaa"), counts.ids("bdz")
+    assert np.transpose(counts.table(first, second)).tolist() == [
+        [2, 1, 0, 1],
+        [0, 3, 1, 0],
+        [0, 3, 0, 1],
+    ]
+    assert np.sign(counts.association(first, second, signed=True)).tolist() == [1, -1, 0]

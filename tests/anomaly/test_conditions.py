@@ -1,0 +1,182 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import INPUTS, tree
+
+import helpers
+from helpers.anomaly import bank, conditions, edges, judges, twins
+from helpers.anomaly.association import Counts
+from helpers.anomaly.frames import Frames
+from helpers.bench import plain
+from helpers.corpus import datasets
+from helpers.corpus.sentence import words_of
+from helpers.encoding.pieces import piece_counts
+from helpers.probing import metrics
+from helpers.probing.prober import chain_trees
+
+SENTENCES = datasets.showcase()
+
+
+def substituter(sentences, english=True, **options):
+    return conditions.Substituter(
+        bank.build(sentences, Counts(words_of(sentences)), english=english), **options
+    )
+
+
+@pytest.fixture(scope="module")
+def how(tiny):
+    return substituter(SENTENCES, probed=tiny(), chooser=tiny("distilbert"))
+
+
+def assert_valid(sentences, path, language="en"):
+    helpers.write_treebank(sentences, path)
+    command = [sys.executable, "-m", "udtools.cli", "--lang", language, "--level", "2", str(path)]
+    checked = subprocess.run(command, capture_output=True, text=True)
+    assert "PASSED" in checked.stderr + checked.stdout, checked.stderr
+
+
+@pytest.mark.parametrize(
+    "text, position, frame",
+    [
+        ("pick/VERB/0/root/VB up/ADP/1/compound:prt toys/NOUN/1/obj/NNS", 0, "obj particle:up"),
+        ("rely/VERB/0/root/VB on/ADP/3/case luck/NOUN/1/obl/NN", 0, "prep:on"),
+        ("was/AUX/2/aux:pass sold/VERB/0/root/VBN", 1, "passive"),
+        ("a/DET/2/det cat/NOUN/0/root/NN", 1, "count"),
+        ("eat/VERB/0/root/VB rice/NOUN/1/obj/NN", 1, "mass"),
+    ],
+)
+def test_frames(text, position, frame):
+    assert Frames(tree(text), english=True).slot(position).frame == frame
+
+
+@pytest.mark.parametrize(
+    "word, expected",
+    [("hour", "An"), ("owl", "An"), ("union", "A"), ("uncle", "An"), ("user", "A"), ("pear", "A")],
+)
+def test_articles_and_capitals_are_repaired(word, expected):
+    twin = twins.rewrite(tree("An/DET/2/det Egg/NOUN/0/root"), {1: (word, word)}, english=True)
+    assert twin.sentence.words == [expected, word.capitalize()]
+
+
+@pytest.mark.parametrize("name", [name for name in conditions.CONDITIONS if name != "shuffled"])
+def test_conditions_replace_the_same_positions_by_seed(how, name):
+    made = how.twins(name, SENTENCES, 0)
+    assert [t.replaced for t in made] == [t.replaced for t in how.twins("llr", SENTENCES, 5)]
+    assert all(t.sentence.words[i] != t.original.words[i] for t in made for i in t.replaced)
+    assert all(t.sentence.heads == t.original.heads for t in made) and made[0].replaced
+    assert how.twins(name, SENTENCES[3:9], 0) == made[3:9] and how.twins(name, SENTENCES, 1) != made
+
+
+def test_the_lowest_largest_llr_is_chosen_and_equals_the_plain_version(how):
+    sentences = how.eligible(SENTENCES)
+    gaps = list(map(how.bank.gaps, sentences))
+    options = [[[g.pool.words[i] for i in g.allowed] for g in own] for own in gaps]
+    lots = [
+        conditions.generator(s, 0).random((10, len(own)))
+        for s, own in zip(sentences, gaps, strict=True)
+    ]
+    expected = plain.largest_llrs(words_of(SENTENCES), options, lots)
+    np.testing.assert_allclose(how.draw(sentences, gaps, 0)[1], expected, atol=1e-9)
+    chosen = [
+        how.bank.counts.ids(t.sentence.words[i] for i in t.replaced)[None]
+        for t in how.twins("llr", sentences)
+    ]
+    np.testing.assert_allclose(
+        np.ravel(how.bank.counts.strongest(chosen)), np.min(expected, 1), atol=1e-9
+    )
+
+
+def test_matched_words_are_closer_in_pieces(how):
+    def apart(name):
+        pairs = [
+            (t.original.words[i].lower(), t.sentence.words[i].lower())
+            for t in how.twins(name, SENTENCES)
+            for i in t.replaced
+        ]
+        return np.abs(
+            np.subtract(
+                *(piece_counts(how.probed.tokenizer, side) for side in zip(*pairs, strict=True))
+            )
+        ).mean()
+
+    assert apart("matched") < apart("random") / 2
+
+
+def test_pseudowords_are_inflected(how):
+    words = how.twins("jabberwocky", SENTENCES[:1])[0].sentence.words
+    assert words[2].endswith("ed") and words[2] not in how.bank.counts.index
+
+
+def test_shuffled_words_keep_their_heads(how):
+    made = how.twins("shuffled", SENTENCES)
+    assert all(t.sentence.words != t.original.words for t in made)
+
+    def oracle(sentences, punctuation):
+        return [metrics.gold_edges(s, punctuation) for s in sentences]
+
+    assert edges.edge_table(oracle, made).substituted.all()
+    assert edges.drop(edges.edge_table(chain_trees, made)).drop_low > 0.1
+
+
+def test_doses_nest(how):
+    made = how.twins("llr", SENTENCES)
+    quarter, half, whole = (
+        conditions.dosed(made, share, 0, english=True) for share in (0.25, 0.5, 1)
+    )
+    assert whole == made and all(
+        set(a.replaced) <= set(b.replaced) for a, b in zip(quarter, half, strict=True)
+    )
+    assert sum(len(t.replaced) for t in half) / sum(len(t.replaced) for t in made) == pytest.approx(
+        0.5, abs=0.05
+    )
+
+
+def test_filtering_first_keeps_more(how):
+    late, early = (
+        conditions.passes_filter(replace(how, filter_first=first).twins("llr", SENTENCES))
+        for first in (False, True)
+    )
+    assert early[late].all() and early.sum() > late.sum()
+
+
+def test_surprisal_sums_to_the_models_loss(tiny):
+    model, words = tiny("gpt2"), SENTENCES[0].words
+    ids = model.tokenizer(" ".join(words), return_tensors="pt").input_ids[:, :-1]
+    nats = model.causal_lm()(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
+    assert sum(judges.surprisal(model, words_of(SENTENCES))[0]) == pytest.approx(
+        nats / np.log(2), abs=0.05
+    )
+
+
+def test_a_substituted_copy_keeps_ranges_and_empty_nodes(tmp_path):
+    sentences = helpers.read_treebank(INPUTS / "contraction.conllu")
+    made = [t.sentence for t in substituter(sentences).twins("llr", sentences)]
+    assert made[0].words[0] != "Owls"
+    helpers.write_treebank(made, path := tmp_path / "a.conllu")
+    assert [s.extras for s in helpers.read_treebank(path)] == [s.extras for s in sentences]
+    assert_valid(made[:1], path)  # the second has an incomplete enhanced graph to begin with
+
+
+def test_the_bank_is_clean_and_ewt_twins_are_valid(ewt, tmp_path):
+    how = conditions.Substituter(
+        bank.build(ewt.train, Counts(datasets.counting_text(ewt, "wikisplit")), english=True)
+    )
+    words = {word for pool in how.bank.pools.values() for word in pool.words}
+    assert len(words) > 4000 and not words & {"darlington", "shit", "recieve", "e", "is", "not"}
+    assert_valid([t.sentence for t in how.twins("llr", ewt.test[:500])], tmp_path / "a.conllu")
+
+
+def test_finnish_twins_keep_their_features(mirror, tmp_path):
+    finnish = datasets.load("Finnish-TDT")
+    made = substituter(finnish.train, english=finnish.english).twins("llr", finnish.test)
+    seen = {
+        (word.lower(), feats)
+        for s in finnish.train
+        for word, feats in zip(s.words, s.feats, strict=True)
+    }
+    new = [(t.sentence.words[i].lower(), t.original.feats[i]) for t in made for i in t.replaced]
+    assert len(new) > 1000 and set(new) <= seen
+    assert_valid([t.sentence for t in made], tmp_path / "a.conllu", "fi")

@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+
+from helpers import InputError
+from helpers.anomaly import ratings, twins
+from helpers.corpus import datasets, sheets
+from helpers.store import paths
+
+FORM = ratings.survey(
+    [twins.rewrite(s, {1: ("zebra", "zebra")}, english=True) for s in datasets.showcase()], 2
+)
+
+
+def test_blocks_have_twenty_pairs_and_five_trials():
+    assert FORM.groupby(["block", "attention"]).size().tolist() == [20, 5, 20, 5]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
+def test_a_survey_is_blind_and_a_begun_one_is_never_replaced(tmp_path, name):
+    path = ratings.export(FORM, tmp_path / name)
+    sheet = sheets.read_sheet(path, ["pair", "rating"], optional=["attention", "twin"])
+    assert list(sheet.columns) == ["pair", "rating"] and len(sheet) == 50
+    ratings.save_rating(path, FORM, FORM.pair[0], 4)
+    assert ratings.read_ratings(ratings.export(FORM, path)).to_numpy().tolist() == [
+        ["a", FORM.pair[0], 4]
+    ]
+
+
+def test_agreement_worked_out_by_hand():
+    rows = [
+        (rater, i, rating, i == 4, i)
+        for rater, own in (("a", [5, 5, 1, 1, 1]), ("b", [5, 4, 1, 5, 5]))
+        for i, rating in enumerate(own)
+    ]
+    rated = pd.DataFrame(rows, columns=["rater", "pair", "rating", "attention", "twin"])
+    [kappa] = ratings.agreement(rated, 4).itertuples()
+    assert (kappa.plain, kappa.weighted, kappa.at_threshold) == pytest.approx(
+        (0.2, 1 - 4.25 / 7.25, 0.5)
+    )
+    assert ratings.attention(rated, 4).caught.tolist() == [1, 0]
+    assert ratings.accepted(rated, 4) == [0, 1]
+
+
+def test_files_as_people_save_them(tmp_path):
+    (tmp_path / "ana.csv").write_bytes(
+        "Umfrage\r\nPAIR;Rating \r\np1;4,0\r\n;\r\np2;\r\n".encode("utf-16")
+    )
+    assert ratings.read_all([tmp_path]).to_numpy().tolist() == [["ana", "p1", 4]]
+
+
+@pytest.mark.parametrize("line", ["p2,6", "p2,good", "p2,3.5", "p1,2", ",3"])
+def test_bad_ratings_are_located(tmp_path, line):
+    (path := tmp_path / "a.csv").write_text(f"pair,rating\np1,5\n{line}\n")
+    with pytest.raises(InputError, match="a.csv, line 3"):
+        ratings.read_ratings(path)
+
+
+def test_the_shipped_ratings_say_that_they_are_model_labelled():
+    assert set(ratings.read_all([paths.RATINGS]).rater) == {"model-labelled-a", "model-labelled-b"}

@@ -1,0 +1,126 @@
+"""The live explorers, in JupyterLab."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from helpers.anomaly import ratings
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=180_000)
+
+CELLS = [
+    (
+        'profile, out = "sample", "run"\nimport helpers\nrun = helpers.start("05_anomaly",'
+        " globals())\nfrom helpers.display import explorers, playground\nstudy = run.study"
+    ),
+    'explorers.twin_explorer(study, "twins")',
+    'explorers.llr_explorer(study, "llr")',
+    (
+        'lost = explorers.mistakes(study.prober, study.twins("jabberwocky"), "upos")\n'
+        'explorers.error_explorer(study.prober, lost, "upos", "errors")'
+    ),
+    (
+        "task = run.questions.tasks[0]\nplayground.prompt_explorer(run.questions, task,"
+        ' run.questions.data(task).dev.head(1), "prompts")'
+    ),
+    'explorers.rating_explorer(study.survey, study.survey, run.folder.path / "ratings", "ratings")',
+]
+
+
+@pytest.fixture(scope="module")
+def lab(browser, sample, tmp_path_factory):
+    home = tmp_path_factory.mktemp("lab")
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, home / "explorers.ipynb")
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port, token = free.getsockname()[1], secrets.token_hex()
+    options = [
+        f"--port={port}",
+        "--ip=127.0.0.1",
+        "--no-browser",
+        f"--IdentityProvider.token={token}",
+    ]
+    options += [
+        "--expose-app-in-browser",
+        "--LabApp.news_url=",
+        "--LabApp.extension_manager=readonly",
+    ]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    environment = os.environ | {
+        f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA")
+    }
+    environment.pop("COLORLESS_HEADLESS", None)
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options],
+        cwd=home,
+        env=environment,
+        stderr=subprocess.DEVNULL,
+    )
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        page = browser.new_page(viewport={"width": 1200, "height": 3600})
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/explorers.ipynb?token={token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status =="
+            " 'idle'",
+            timeout=120_000,
+        )
+        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        expect(page.get_by_text("Pair 1 of")).to_be_visible()
+        yield page, home
+        page.close()
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def changes(cell, act):
+    picture = cell.locator(".vega-embed canvas").first
+    expect(picture).to_be_visible()
+    before = picture.evaluate("canvas => canvas.toDataURL()")
+    act()
+    cell.page.wait_for_function(
+        "([cell, old]) => (cell.querySelector('.vega-embed canvas')?.toDataURL() ?? old) != old",
+        arg=[cell.element_handle(), before], timeout=60_000,
+    )  # fmt: skip
+
+
+def enter(box, text):
+    box.fill(text)
+    box.press("Enter")
+
+
+def test_explorers_follow_their_controls(lab):
+    _, twins, llr, errors, prompts, *_ = lab[0].locator(".jp-CodeCell").all()
+    changes(
+        twins, lambda: enter(twins.get_by_label("Sentence"), "Purple ideas chase the tired moon.")
+    )
+    changes(twins, lambda: twins.get_by_label("Condition").select_option("jabberwocky"))
+    changes(twins, lambda: twins.get_by_role("slider").press("Home"))
+    changes(llr, lambda: enter(llr.get_by_label("First word"), "the"))
+    changes(errors, lambda: errors.get_by_label("Relation").select_option(index=1))
+    changes(prompts, lambda: enter(prompts.get_by_label("Pattern"), "{sentence} {word}: {mask}"))
+    enter(prompts.get_by_label("Pattern"), "no blank")
+    expect(prompts.get_by_text("needs exactly one")).to_be_visible()
+
+
+def test_the_rating_form_saves_each_answer(lab):
+    page, home = lab
+    page.get_by_role("button", name="4", exact=True).click()
+    expect(page.get_by_text("Pair 2 of")).to_be_visible()
+    assert ratings.read_all([home / "run" / "ratings"]).rating.tolist() == [4]

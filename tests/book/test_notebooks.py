@@ -1,0 +1,160 @@
+import re
+import shutil
+import subprocess
+import symtable
+import sys
+
+import nbformat
+import pandas as pd
+import papermill
+import pytest
+from support import INPUTS, ROOT, colorless, parameters
+
+import helpers
+from helpers.corpus import datasets
+from helpers.running import chapters, outputs, runner
+from helpers.running.settings import FIELDS, resolve
+from helpers.store.folder import RunFolder
+
+PAGES = [runner.FRONT, *chapters.NEEDS]
+TABLES = {
+    "probes": "model layer probe split metric value",
+    "conditions": "model probe condition subset sentences uuas_original uuas drop_low drop_high",
+    "relations": "model condition relation word_classes edges original substituted",
+    "prompting": (
+        "model language task labels verbalizer method seed test_items accuracy macro_f1 majority"
+        " seconds"
+    ),
+    "claims": "claim paper ours low high verdict",
+}
+
+
+@pytest.mark.parametrize("chapter", PAGES)
+def test_committed_outputs_were_made_by_the_committed_code(chapter):
+    notebook = nbformat.read(runner.source_of(chapter), 4)
+    assert notebook.metadata.colorless.outputs_of == outputs.code_hash(notebook), (
+        "run `make publish`"
+    )
+    assert not [
+        out
+        for cell in notebook.cells
+        for out in cell.get("outputs", [])
+        if out.output_type in ("stream", "error")
+    ]
+
+
+@pytest.mark.parametrize("chapter", PAGES)
+def test_parameters_are_declared_and_never_shadowed(chapter):
+    declared = set(papermill.inspect_notebook(str(runner.source_of(chapter))))
+    cells = [c for c in nbformat.read(runner.source_of(chapter), 4).cells if c.cell_type == "code"]
+    code = "\n".join(cell.source for cell in cells[1:])
+    assert (
+        set(re.findall(r"\bsettings\.(\w+)", code)) | {"profile", "out"} <= declared <= set(FIELDS)
+    )
+    bound = {
+        s.get_name()
+        for s in symtable.symtable(code, chapter, "exec").get_symbols()
+        if s.is_assigned() or s.is_imported()
+    }
+    assert not bound & set(FIELDS)
+
+
+def test_committed_outputs_quote_no_corpus_sentence(ewt):
+    pages = "".join(runner.source_of(chapter).read_text() for chapter in PAGES)
+    assert not [s.id for s in ewt.test if len(s) > 6 and s.text in pages]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TABLES)
+def test_result_tables(sample, name):
+    for folder in (sample, ROOT / "data"):
+        table = pd.read_csv(folder / "results" / f"{name}.csv")
+        assert len(table) and set(TABLES[name].split()) <= set(table.columns)
+
+
+@pytest.mark.slow
+def test_the_record_and_the_ledger(sample):
+    record = RunFolder(sample).record()["chapters"]
+    assert (
+        set(record) == set(PAGES)
+        and len(record["04_probes"]["models"]["distilbert-base-uncased"]) == 40
+    )
+    claims = pd.read_csv(sample / "results" / "claims.csv")
+    assert len(claims) >= 15 and claims.ours.notna().sum() >= 15
+
+
+@pytest.mark.slow
+def test_a_repeated_run_recomputes_nothing(sample, installed, tmp_path):
+    entries = helpers.store.paths.entries()
+    before = {path: path.stat().st_ino for path in entries.glob("*/*")}
+    installed[1]("run", "probes", "--profile", "sample", "--no-book", "--out", tmp_path)
+    assert {path: path.stat().st_ino for path in entries.glob("*/*")} == before
+    assert (tmp_path / "results/probes.csv").read_text() == (
+        sample / "results/probes.csv"
+    ).read_text()
+
+
+@pytest.mark.slow
+def test_lab_copies_notebooks_and_keeps_edits(installed):
+    home, run = installed
+    (home / "mine").mkdir()
+    (home / "mine" / "01_datasets.ipynb").write_text("edited")
+    run("lab", "mine", "--no-launch")
+    assert (
+        len(list((home / "mine").iterdir())) == 10
+        and (home / "mine" / "01_datasets.ipynb").read_text() == "edited"
+    )
+
+
+@pytest.mark.slow
+def test_bare_papermill_refuses_a_misspelt_parameter(tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "papermill",
+        runner.source_of("01_datasets"),
+        "out.ipynb",
+        "-p",
+        "profile",
+        "sample",
+    ]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+    done = subprocess.run(
+        [*command, "-p", "treebnk", "x"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "Did you mean 'treebank'" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_failing_cell_names_its_chapter_and_keeps_finished_work(sample, tmp_path):
+    folder = RunFolder(shutil.copytree(sample, tmp_path / "run"))
+    kept = (folder.notebooks / "01_datasets.ipynb").read_text()
+    settings = resolve(
+        {"profile": "sample", "out": folder.path, "treebank": INPUTS / "cycle.conllu"}
+    )
+    with pytest.raises(runner.ChapterError, match="Chapter 01_datasets failed.*loop"):
+        runner.execute("01_datasets", settings, folder)
+    assert (folder.notebooks / "01_datasets.ipynb").read_text() == kept
+
+
+@pytest.mark.slow
+def test_a_users_text_stays_text_on_the_page(tmp_path, browser):
+    sentences = datasets.showcase()
+    for sentence in sentences:
+        sentence.words[0] = "</script><b>$x$</b>**{eval}`1`**"
+    helpers.write_treebank(sentences, path := tmp_path / "<i>own.conllu")
+    done = colorless(
+        "run",
+        "2",
+        "--profile",
+        "sample",
+        "--out",
+        tmp_path / "run",
+        *parameters(treebank=path, conditions="llr"),
+    )
+    assert done.returncode == 0, done.stderr
+    page = browser.new_page()
+    for name in ("book/index", "notebooks/01_datasets", "notebooks/02_substitution"):
+        page.goto((tmp_path / "run" / "html" / f"{name}.html").as_uri())
+        assert sentences[0].words[0] in page.inner_text("article")
+        assert page.locator("article b, .cell_output i").count() == 0

@@ -1,0 +1,72 @@
+"""The HTML book in a browser, from this run of the sample and from the committed outputs."""
+
+import pytest
+
+from helpers.running import chapters
+
+pytestmark = pytest.mark.slow
+PAGES = [
+    "book/index",
+    *(f"notebooks/{chapter}" for chapter in chapters.NEEDS),
+    "book/glossary",
+    "book/bibliography",
+]
+
+
+@pytest.fixture(params=["sample", "published"])
+def visit(request, browser):
+    html = request.getfixturevalue(request.param) / "html"
+    page, faults = browser.new_page(viewport={"width": 390, "height": 800}), []
+    page.route(
+        lambda url: not url.startswith("file:"),
+        lambda route: (faults.append(route.request.url), route.abort()),
+    )
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error.message))
+
+    def go(name):
+        page.goto((html / f"{name}.html").as_uri())
+        page.wait_for_function("!document.querySelector('.chart:not([data-drawn])')")
+        return page
+
+    yield go
+    page.close()
+    assert faults == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_draws_offline_and_fits_a_phone(visit, name):
+    page = visit(name)
+    charts = page.locator(".chart").all()
+    assert charts or name in PAGES[-2:]
+    assert all(
+        chart.locator("svg .role-mark > *").count() and chart.get_attribute("aria-label")
+        for chart in charts
+    )
+    page.wait_for_function(
+        "[...document.querySelectorAll('.math')].every(m => m.querySelector('svg'))"
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator(".stderr, .stream, .traceback, .text_plain").count() == 0
+
+
+@pytest.mark.parametrize(
+    "chapter", ["02_substitution", "03_validation", "05_anomaly", "06_errors", "08_prompting"]
+)
+def test_every_control_changes_its_picture(visit, chapter):
+    charts = visit(f"notebooks/{chapter}").locator(".chart:has(.vega-bind)").all()
+    assert charts
+    for chart in charts:
+        for control in chart.locator("select:has(option + option), input").all():
+            before = chart.locator("svg").inner_html()
+            if control.get_attribute("type") == "range":
+                control.fill(control.get_attribute("min"))
+            elif control.get_attribute("type") == "checkbox":
+                control.check()
+            else:
+                control.select_option(index=1)
+            chart.page.wait_for_function(
+                "([svg, old]) => svg.innerHTML != old",
+                arg=[chart.locator("svg").element_handle(), before],
+                timeout=5000,
+            )

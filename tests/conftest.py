@@ -1,0 +1,135 @@
+import functools
+import http.server
+import os
+import threading
+
+import pytest
+import torch
+import transformers
+from hypothesis import settings
+from support import MIRROR
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from helpers.encoding.models import Model
+from helpers.store import paths
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """An empty cache, and no way to download a corpus from outside."""
+    cache = tmp_path_factory.mktemp("cache")
+    paths.parsers().mkdir(parents=True, exist_ok=True)
+    (cache / "parsers").symlink_to(paths.parsers())
+    os.environ.update(
+        COLORLESS_CACHE=str(cache), COLORLESS_MIRROR=str(MIRROR), GOMP_SPINCOUNT="3000"
+    )
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    parsers = paths.parsers().resolve()
+    monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "cache").mkdir()
+    paths.parsers().symlink_to(parsers)
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    if not MIRROR.is_dir():
+        pytest.skip("needs the corpus mirror: a folder ../shared/corpora beside the checkout")
+    return MIRROR
+
+
+@pytest.fixture(scope="session")
+def ewt(mirror, isolated):
+    from helpers.corpus import datasets
+
+    return datasets.load("English-EWT")
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A folder and the loopback address that serves it."""
+    folder = tmp_path / "served"
+    folder.mkdir()
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+        def send_header(self, name, value):
+            cut = name == "Content-Length" and (folder / "cut").exists()
+            super().send_header(name, str(int(value) + 100) if cut else value)
+
+    server = http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Handler, directory=folder)
+    )
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield folder, f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+    server.server_close()
+
+
+def _tokenizer(kind):
+    text = [file.read_text() for file in [*paths.SAMPLE.glob("*.*"), *paths.TASKS.glob("*.yaml")]]
+    special = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]"]
+    options = {"vocab_size": 1500, "special_tokens": special, "show_progress": False}
+    if kind == "wordpiece":
+        core, trainer = Tokenizer(models.WordPiece()), trainers.WordPieceTrainer(**options)
+        core.pre_tokenizer, core.decoder = pre_tokenizers.BertPreTokenizer(), decoders.WordPiece()
+    else:
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        core, trainer = (
+            Tokenizer(models.BPE()),
+            trainers.BpeTrainer(initial_alphabet=alphabet, **options),
+        )
+        core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        core.decoder = decoders.ByteLevel()
+    core.train_from_iterator(text, trainer)
+    core.post_processor = processors.TemplateProcessing(
+        "[CLS] $A [SEP]", "[CLS] $A [SEP] $B:1 [SEP]:1", [("[CLS]", 2), ("[SEP]", 3)]
+    )
+    names = ("unk_token", "pad_token", "cls_token", "sep_token", "mask_token")
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=core, **dict(zip(names, special, strict=True))
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """Makes a small model of any architecture, with random weights and a window of 64 pieces."""
+
+    @functools.cache
+    def make(family="bert"):
+        folder = tmp_path_factory.mktemp("models") / family
+        tokenizer = _tokenizer("bpe" if family in ("roberta", "gpt2") else "wordpiece")
+        config = transformers.AutoConfig.for_model(
+            family, vocab_size=len(tokenizer), hidden_size=32, num_hidden_layers=3, num_attention_heads=4,
+            intermediate_size=64, max_position_embeddings=64, pad_token_id=1, initializer_range=0.2,
+            bos_token_id=None, eos_token_id=None,
+        )  # fmt: skip
+        torch.manual_seed(0)
+        if family == "bert":
+            transformers.BertForPreTraining(config).save_pretrained(folder)
+        else:
+            head = (
+                transformers.AutoModelForCausalLM
+                if family == "gpt2"
+                else transformers.AutoModelForMaskedLM
+            )
+            head.from_config(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return Model(str(folder), "cpu")
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def numbers():
+    """The sample's German number items."""
+    from helpers.prompting import splits, tasks
+
+    return splits.build(tasks.load_tasks("sample_noun_number")[0], train=32)

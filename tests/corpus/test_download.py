@@ -1,0 +1,52 @@
+import hashlib
+
+import pytest
+from support import INPUTS
+
+from helpers.corpus import download
+from helpers.errors import UnavailableError
+from helpers.store import paths
+
+
+@pytest.fixture
+def source(served, empty_cache, monkeypatch):
+    folder, address = served
+    monkeypatch.setenv("COLORLESS_MIRROR", address)
+    monkeypatch.setattr(
+        download, "manifest", lambda: {"a.txt": {"sha256": hashlib.sha256(b"whole").hexdigest()}}
+    )
+    (folder / "a.txt").write_bytes(b"whole")
+    return folder
+
+
+def test_downloads_once_and_mends_a_damaged_copy(source):
+    download.fetch("a.txt").write_bytes(b"damaged")
+    assert download.fetch("a.txt").read_bytes() == b"whole"
+    (source / "a.txt").unlink()
+    assert download.fetch("a.txt").read_bytes() == b"whole"
+
+
+@pytest.mark.parametrize(
+    "name, fault", [("a.txt", "a.txt"), ("a.txt", "cut"), ("unlisted.txt", "cut")]
+)
+def test_a_cut_or_altered_file_is_not_kept(source, name, fault):
+    (source / "unlisted.txt").write_bytes(b"whole")
+    (source / fault).write_bytes(b"other")
+    with pytest.raises(UnavailableError, match=name):
+        download.fetch(name)
+    assert not [path for path in paths.corpora().rglob("*") if path.is_file()]
+
+
+def test_any_treebank_by_name_and_release(source):
+    files = {
+        "docs-automation/master/codes_and_flags.yaml": "Norwegian:\n  lcode: no\n",
+        "UD_Norwegian-Bokmaal/r2.14/no_bokmaal-ud-test.conllu": (
+            (INPUTS / "contraction.conllu").read_text()
+        ),
+    }
+    for name, content in files.items():
+        (path := source / "UniversalDependencies" / name).parent.mkdir(parents=True)
+        path.write_text(content)
+    assert list(download.fetch_ud("UD_Norwegian-Bokmaal@2.14")) == ["test"]
+    with pytest.raises(UnavailableError, match="name and release"):
+        download.fetch_ud("Norwegian-Bokmaal@2.3")

@@ -1,0 +1,118 @@
+import contextlib
+import gzip
+
+import conllu
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import INPUTS, heads
+
+import helpers
+from helpers.corpus import text
+from helpers.corpus.sentence import Sentence
+from helpers.corpus.treebank import format_treebank, parse_treebank
+
+CLEAN = "1\tBrücken\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\trosten\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+
+
+def test_ranges_and_empty_nodes_are_not_words():
+    first, second = helpers.read_treebank(INPUTS / "contraction.conllu")
+    assert (first.words, first.heads) == (["Owls", "do", "n't", "swim"], [4, 4, 4, 0])
+    assert (first.text, len(second)) == ("Owls don't swim", 6)
+
+
+def test_windows_file():
+    assert [s.words for s in helpers.read_treebank(INPUTS / "windows.conllu")] == [
+        ["Ferries", "rust", "."]
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    "name, message",
+    [
+        ("cycle", r"cycle.conllu, line 7, sentence 'loop'.*cycle"),
+        ("bad-head", r"bad-head.conllu, line 7, sentence 'far'.*head 7"),
+    ],
+)
+def test_broken_trees_are_located(name, message):
+    with pytest.raises(helpers.InputError, match=message):
+        helpers.read_treebank(INPUTS / f"{name}.conllu")
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_any_way_of_saving_gives_the_same(tmp_path, encoding, newline, pack):
+    (path := tmp_path / "text.conllu").write_bytes(
+        pack(CLEAN.replace("\n", newline).encode(encoding))
+    )
+    assert helpers.read_treebank(path) == parse_treebank(CLEAN)
+
+
+def test_another_code_page_is_not_guessed(tmp_path):
+    (path := tmp_path / "a.conllu").write_bytes(CLEAN.replace("Brücken", "Мосты").encode("cp1251"))
+    with pytest.raises(helpers.InputError, match="line 1.*encoding"):
+        helpers.read_treebank(path)
+    assert helpers.read_treebank(path, encoding="cp1251")[0].words[0] == "Мосты"
+
+
+def test_conll_x_gets_universal_tags():
+    [sentence] = parse_treebank(
+        "1\tGo\t_\tVB\tVB\t_\t0\troot\t0\troot\n2\t.\t_\t.\t.\t_\t1\tpunct\t1\tp\n"
+    )
+    assert (sentence.upos, sentence.deps, sentence.misc) == (
+        ["VERB", "PUNCT"],
+        ["_"] * 2,
+        ["_"] * 2,
+    )
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        ("", "no sentences"),
+        (CLEAN.replace("\t2\t", "\t0\t"), "line 2.*second word"),
+        (CLEAN.replace("\t2\t", "\t_\t"), "line 1.*not a number"),
+        (CLEAN.strip() + "\n" + CLEAN, "line 3.*blank line"),
+        ("1\tword\n", "line 1.*10 tab-separated"),
+        ("1-9" + "\t_" * 9 + "\n" + CLEAN, "line 1.*1-9"),
+        ("".join(f"{i + 1}\tw\t_\t_\t_\t_\t{i}\t_\t_\t_\n" for i in range(2001)), "limit of 2000"),
+    ],
+    ids=range(7),
+)
+def test_faults_are_named(content, cause):
+    with pytest.raises(helpers.InputError, match=cause):
+        parse_treebank(content)
+
+
+def test_size_limit_holds_after_unzipping(tmp_path):
+    (path := tmp_path / "a.gz").write_bytes(gzip.compress(b" " * (3 << 20)))
+    with pytest.raises(helpers.InputError, match="limit of 1 MiB"):
+        text.read_bytes(path, limit=1 << 20)
+
+
+@given(heads(), st.data())
+def test_round_trip(tree_heads, data):
+    word = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
+    sentence = Sentence.of([data.draw(word) for _ in tree_heads], tree_heads, "x")
+    assert parse_treebank(format_treebank([sentence])) == [sentence]
+
+
+@given(st.integers(0, len(CLEAN)), st.integers(0, 5), st.text("\t\n-.#0129_a ²", max_size=4))
+def test_damage_gives_a_tree_or_a_clear_error(at, cut, noise):
+    with contextlib.suppress(helpers.InputError):
+        assert all(
+            s.heads.count(0) == 1 for s in parse_treebank(CLEAN[:at] + noise + CLEAN[at + cut :])
+        )
+
+
+def test_agrees_with_the_conllu_library(mirror):
+    path = next(mirror.rglob("fi_tdt-ud-dev.conllu"))
+    theirs, ours = conllu.parse(path.read_text()), helpers.read_treebank(path)
+    assert [s.heads for s in ours] == [
+        [t["head"] for t in s if isinstance(t["id"], int)] for s in theirs
+    ]
+    assert [s.text.split() for s in ours] == [s.metadata["text"].split() for s in theirs]
+    assert parse_treebank(format_treebank(ours)) == ours

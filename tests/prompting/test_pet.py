@@ -1,0 +1,185 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy.special import softmax
+
+from helpers import InputError
+from helpers.bench.plain import StockPet
+from helpers.corpus import datasets
+from helpers.encoding import int8
+from helpers.prompting import pet, prompts, scores, splits, tasks, training
+from helpers.prompting.items import as_items
+from helpers.prompting.methods import METHODS, Asking
+from helpers.prompting.training import Recipe
+
+LOGITS, TEACHER = np.random.default_rng(0).normal(size=(2, 5, 3))
+QUESTION = '{sentence} "{word}" is {mask}.'
+WORDS = ["plural", "nominatives"]
+
+
+def test_label_loss_is_cross_entropy_over_the_labels():
+    gold = [0, 2, 1, 1, 0]
+    expected = -np.log(softmax(LOGITS, 1)[range(5), gold]).mean()
+    assert training.label_loss(torch.tensor(LOGITS), torch.tensor(gold)) == pytest.approx(expected)
+
+
+def test_distillation_loss_is_four_times_kl_at_temperature_two():
+    p, q = softmax(TEACHER / 2, 1), softmax(LOGITS / 2, 1)
+    expected = 4 * (p * np.log(p / q)).sum(1).mean()
+    assert training.distillation_loss(
+        torch.tensor(LOGITS), torch.tensor(TEACHER), 2
+    ) == pytest.approx(expected)
+
+
+def test_the_ensemble_is_a_weighted_mean():
+    np.testing.assert_allclose(
+        pet.ensemble([LOGITS, TEACHER], [0.6, 0.2]), 0.75 * LOGITS + 0.25 * TEACHER
+    )
+    np.testing.assert_allclose(pet.ensemble([LOGITS, TEACHER], [0, 0]), (LOGITS + TEACHER) / 2)
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
+@pytest.mark.parametrize("frozen", [0, 0.5])
+def test_logits_equal_the_padded_full_vocabulary_ones(tiny, numbers, family, frozen):
+    model, recipe = tiny(family), Recipe(frozen=frozen)
+    asked, pieces = prompts.cloze(model, QUESTION, numbers.test), prompts.label_pieces(model, WORDS)
+    assert len(pieces[1]) > 1
+    found = training.score(
+        training.network(model, pieces, recipe, asked[:2], 0), model, asked, recipe
+    )
+    np.testing.assert_allclose(
+        found, StockPet(model, pieces, recipe).logits(asked).detach(), atol=0.02 if frozen else 1e-4
+    )
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
+def test_training_equals_dense_adamw_and_leaves_the_model_alone(tiny, numbers, family):
+    model, recipe = tiny(family), Recipe(rate=1e-3, batch=32, weight_decay=5, dropout=False)
+    train, test = (prompts.cloze(model, QUESTION, part) for part in (numbers.train, numbers.test))
+    pieces, gold = prompts.label_pieces(model, WORDS), numbers.gold(numbers.train)
+    before = StockPet(model, pieces, recipe).logits(test).detach()
+    net = training.fit(
+        training.network(model, pieces, recipe, train, 0), model, train, gold, recipe, 0
+    )
+    stock = StockPet(model, pieces, recipe)
+    assert torch.equal(stock.logits(test), before)
+    for step in range(3):
+        for group in stock.optimiser.param_groups:
+            group["lr"] = recipe.rate * (1 - step / 3)
+        stock.step(train, torch.from_numpy(gold))
+    assert (stock.logits(test) - before).abs().max() > 0.1
+    np.testing.assert_allclose(
+        training.score(net, model, test, recipe), stock.logits(test).detach(), atol=2e-3
+    )
+
+
+def test_the_students_input_and_encoder_equal_hugging_faces(tiny, numbers):
+    model, recipe, item = tiny(), Recipe(rate=1e-3, epochs=1), numbers.test.iloc[0]
+    train, [asked] = prompts.plain(model, numbers.train), prompts.plain(model, numbers.test.head(1))
+    net = training.fit(
+        training.network(model, 2, recipe, train, 0),
+        model,
+        train,
+        numbers.gold(numbers.train),
+        recipe,
+        0,
+    )
+    batch = model.tokenizer(
+        item.sentence, item.word, return_tensors="pt", return_token_type_ids=True
+    )
+    assert asked.ids == batch.input_ids[0].tolist()
+    torch.testing.assert_close(
+        net([asked]), net.head(net.encoder(model)(**batch)[0][:, 0]), atol=1e-4, rtol=0
+    )
+
+
+def test_int8_products_are_close():
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(64, 32), torch.randn(20, 64)
+    assert (int8.Linear(layer, torch.rand(64) + 1)(x) - layer(x)).norm() < 0.02 * layer(x).norm()
+
+
+def test_truncation_spares_pattern_and_target(tiny):
+    model = tiny()
+    [asked] = prompts.cloze(
+        model, QUESTION, as_items([("the " * 200 + "Hund [MASK] " + "the " * 200, "Hund")])
+    )
+    text = model.tokenizer.decode(asked.ids).replace(" ", "")
+    assert len(asked.ids) <= 64 and "theHund" in text and text.endswith('"Hund"is[MASK].[SEP]')
+    assert (
+        asked.ids.count(model.tokenizer.mask_token_id) == 1
+        and asked.ids[asked.answer] == model.tokenizer.mask_token_id
+    )
+
+
+def test_labels_with_the_same_pieces_are_refused(tiny):
+    with pytest.raises(InputError, match="same pieces"):
+        prompts.label_pieces(tiny(), ["the dog", "dog the"])
+
+
+def test_pet_keeps_the_best_three_and_its_student_follows_the_teacher(tiny, numbers):
+    recipe = Recipe(repetitions=2, rate=3e-3, student_epochs=25, dropout=False)
+    run = pet.Pet(tiny(), numbers, "terms", recipe, 0)
+    kept = run.patterns[run.patterns.kept]
+    assert len(kept) == 3 and kept.dev.min() >= run.patterns[~run.patterns.kept].dev.max()
+    untrained = pet.PatternModel(tiny(), numbers, QUESTION, numbers.labels, recipe, None)
+    assert run.patterns.weight[0] == pet.accuracy(
+        untrained.ask(numbers.train), numbers.gold(numbers.train)
+    )
+    assert (
+        pet.accuracy(run.student_logits(numbers.unlabelled), run.teacher("unlabelled").argmax(1))
+        >= 0.9
+    )
+
+
+def test_frozen_activations_are_shared_between_seeds_and_verbalizers(
+    tiny, numbers, empty_cache, monkeypatch
+):
+    first = pet.PatternModel(tiny(), numbers, QUESTION, WORDS, Recipe(frozen=0.5), 0)
+    logits = first.logits(numbers.test)
+    monkeypatch.setattr(training, "lower_states", None)
+    assert not np.allclose(
+        replace(first, seed=1, words=["table", "river"]).logits(numbers.test), logits
+    )
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_no_method_reads_test_or_unlabelled_labels(tiny, name, monkeypatch, tmp_path):
+    monkeypatch.setattr(splits, "pooled", lambda *_, **__: datasets.showcase())
+    data = splits.build(tasks.load_tasks("noun_number", ["own"])[0], train=12)
+    recipe = Recipe(
+        repetitions=1, epochs=1, student_epochs=1, frozen=0.5 * (METHODS[name].recipe == "lean")
+    )
+    blind = replace(
+        data, test=data.test.assign(label="?"), unlabelled=data.unlabelled.assign(label="?")
+    )
+    results = []
+    for i, own in enumerate((data, blind)):
+        monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / str(i)))
+        results.append(METHODS[name].result(Asking(tiny(), own, "terms", recipe, 0)))
+    assert results[0] == results[1] and len(results[0]["predictions"]) == len(data.test)
+
+
+def test_scores_and_flags():
+    rows = pd.DataFrame(
+        {
+            "seed": [0] * 4 + [1] * 4,
+            "item": [*range(4)] * 2,
+            "gold": list("aaab" * 2),
+            "predicted": list("aaaa" + "abbb"),
+        }
+    )
+    rows = rows.assign(
+        **dict.fromkeys(scores.CELL, "x"),
+        sentence=rows["item"],
+        commonest="a",
+        seconds=1,
+        recipe="",
+    )
+    runs, [cell] = scores.by_seed(rows), scores.by_cell(rows).itertuples()
+    assert runs.accuracy.tolist() == [0.75, 0.5] and runs.one_class.tolist() == [True, False]
+    assert runs.macro_f1.tolist() == pytest.approx([3 / 7, 0.5])
+    assert (cell.accuracy, cell.majority, cell.unstable) == (0.625, 0.75, True)

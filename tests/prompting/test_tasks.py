@@ -1,0 +1,133 @@
+from itertools import combinations
+
+import pytest
+from support import INPUTS, tree
+
+from helpers import InputError, papers
+from helpers.corpus import datasets
+from helpers.prompting import builders, clues, splits, tasks
+from helpers.running.questions import Questions
+from helpers.running.settings import resolve
+from helpers.store.cells import Cells
+
+GERMAN = datasets.showcase("de")
+
+
+def items(name, sentences=GERMAN):
+    found = splits.candidates(tasks.load_tasks(name, ["de"])[0], sentences)
+    return [" ".join(filter(None, row)) for row in found[["word", "other", "label"]].to_numpy()]
+
+
+@pytest.mark.parametrize(
+    "name, expected",
+    [
+        ("tense", ["schnitt past", "warten present"]),
+        ("verb_number", ["schnitt singular", "warten plural"]),
+        (
+            "subject_object",
+            ["Gärtner schnitt subject", "Rosen schnitt object", "Gäste warten subject"],
+        ),
+        ("particle", ["mit schnitt no", "ab schnitt yes", "auf warten no"]),
+        ("pp_attachment", ["auf Terrasse warten yes", "auf Terrasse serviert no"]),
+        ("passive", ["wird yes", "wird no"]),
+    ],
+)
+def test_builders(name, expected):
+    assert items(name) == expected
+
+
+@pytest.mark.parametrize(
+    "name, labels",
+    [
+        ("noun_number", "singular plural singular"),
+        ("gender", "masculine feminine neuter"),
+        ("case", "nominative accusative dative"),
+        ("NOUN:Case", "Nom Acc Dat"),
+    ],
+)
+def test_noun_features(name, labels):
+    assert [item.split()[1] for item in items(name, GERMAN[:1])] == labels.split()
+
+
+def test_repeated_targets_and_unclear_values_are_left_out():
+    sentence = tree(
+        "Haus/NOUN/0/root Haus/NOUN/1/nmod Tor/NOUN/1/nmod Weg/NOUN/1/nmod Hof/NOUN/1/nmod"
+    )
+    sentence.feats = ["Case=Nom", "Case=Acc", "Case=Acc,Nom", "_", "Case=Dat"]
+    assert items("case", [sentence]) == ["Hof dative"]
+
+
+def test_a_mood_makes_a_verb_finite_and_the_imperfect_is_past():
+    sentence = tree("andaba/VERB/0/root")
+    sentence.feats = ["Mood=Ind|Tense=Imp"]
+    assert list(builders.feature(sentence, tasks.load_tasks("tense", ["es"])[0].options)) == [
+        builders.Target(0, "past")
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in tasks.built_in() if not name.startswith("sample")]
+)
+def test_splits_follow_the_rules(mirror, name):
+    for task in tasks.load_tasks(name):
+        data = splits.build(task)
+        parts = [getattr(data, split) for split in splits.SPLITS]
+        assert (
+            len(task.patterns) == 5
+            and len(data.train) == task.sizes["train"]
+            and min(map(len, parts)) >= 20
+        )
+        assert data.limited(train=100).train.equals(data.train.head(100))
+        for column in ["sentence", "lemma"][: 1 + (name == "gender")]:
+            assert not any(set(a[column]) & set(b[column]) for a, b in combinations(parts, 2))
+        if task.builder == "feature":
+            keys = [key for part in parts[:3] for key in zip(part.lemma, part.feats, strict=True)]
+            assert len(keys) == len(set(keys))
+        else:
+            assert data.train.head(100).label.value_counts().tolist() == [50, 50]
+        assert all(
+            len(data.pool[i.source]) <= 50 and i.word.endswith(i.sentence[i.start : i.end])
+            for i in data.test.itertuples()
+        )
+
+
+def test_dem_gives_the_case_away_and_die_does_not(mirror):
+    data = splits.build(tasks.load_tasks("case", ["de"])[0])
+    before = [data.pool[i.source].words[i.position - 1] for i in data.test.itertuples()]
+    kinds = clues.describe(data).determiner.groupby(before).agg(lambda own: own.mode()[0])
+    assert (kinds["dem"], kinds["die"]) == ("gives it away", "ambiguous")
+
+
+def test_the_published_plan_has_all_32_cells():
+    jobs = Questions(resolve({"profile": "paper"}), Cells()).jobs
+    ours = {
+        (j.task.language, j.task.name, j.labels, j.verbalizer)
+        for j in jobs
+        if j.method == "pet_lean"
+    }
+    theirs = papers.reported("prompting-accuracy").query("table < 8")[
+        ["language", "task", "labels", "verbalizer"]
+    ]
+    assert ours == set(theirs.itertuples(index=False, name=None)) and len(ours) == 32
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        ("items: a.csv\npatterns: ['{sentence} {word}?']", "exactly one {mask}"),
+        ("items: a.csv\npatterns: ['{sentense} {mask}']", "Did you mean 'sentence'"),
+        ("paterns: []", "Did you mean 'patterns'"),
+        ("languages: {de: {}}", "needs the options feature, target"),
+        ("format: 2", "format 2"),
+        ("a: [", "not valid YAML"),
+    ],
+)
+def test_faulty_task_files(tmp_path, content, cause):
+    (path := tmp_path / "own.yaml").write_text(content)
+    with pytest.raises(InputError, match=f"own.yaml.*{cause}"):
+        tasks.load_tasks(str(path))
+
+
+def test_too_few_items():
+    with pytest.raises(InputError, match="Too few items.*train_sizes"):
+        splits.build(tasks.load_tasks(str(INPUTS / "items.csv"))[0])

@@ -1,0 +1,103 @@
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, colorless
+
+from helpers import InputError
+from helpers.running import chapters, checks
+from helpers.running.settings import FIELDS, coerce, parse_assignments, profiles, resolve
+
+
+@pytest.mark.parametrize(
+    "name, given, expected",
+    [
+        ("reuse", "false", False),
+        ("layers", "[0,4]", [0, 4]),
+        ("layers", "0, 4", [0, 4]),
+        ("layers", 7, [7]),
+        ("languages", "[no]", ["no"]),
+        ("tasks", "[NOUN:Case]", ["NOUN:Case"]),
+        ("treebank", "2.10", "2.10"),
+        ("pet", "{rate: 1e-3}", {"rate": 0.001}),
+    ],
+)
+def test_text_takes_the_parameters_type(name, given, expected):
+    assert coerce(name, given) == expected
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    ["rank=0", "rank=1.5", "reuse=maybe", "pet.rate=nan", "layers=[1", "rank", "methods="],
+)
+def test_bad_values(assignment):
+    with pytest.raises(InputError, match=assignment.split("=")[0].split(".")[0]):
+        parse_assignments([assignment])
+
+
+def test_given_values_beat_the_profile():
+    settings = resolve(parse_assignments(["profile=sample", "rank=4", "lean.epochs=9"]))
+    assert (settings.rank, settings.lean["epochs"], settings.treebank) == (4, 9, "sample")
+    assert all(resolve({"profile": name}).profile == name for name in profiles())
+
+
+def test_a_chapter_brings_those_it_needs():
+    assert chapters.plan(["probes", "8"]) == [
+        "01_datasets",
+        "04_probes",
+        "07_tasks",
+        "08_prompting",
+    ]
+    assert len(chapters.plan(["10"])) == len(chapters.plan([])) == 10
+
+
+@pytest.mark.parametrize(
+    "arguments, nearest",
+    [(["anomoly"], "anomaly"), (["--profile", "quik"], "quick"), (["-p", "modle=x"], "model")],
+)
+def test_unknown_names_are_refused_before_any_work(tmp_path, arguments, nearest):
+    done = colorless("run", *arguments, cwd=tmp_path)
+    assert done.returncode == 2 and f"Did you mean '{nearest}'" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "given, cause",
+    [
+        ({"layers": [9]}, "Layer 9 is out of range"),
+        ({"prompt_models": "distilgpt2"}, "not a masked language model"),
+        ({"probes": "published"}, "trained on bert-base-cased"),
+        ({"train_sizes": 100}, "Too few items"),
+        ({"methods": "pet_leen"}, "Did you mean 'pet_lean'"),
+        ({"conditions": "jaberwocky"}, "Did you mean 'jabberwocky'"),
+        ({"pet": {"epoch": 1}}, "Did you mean 'epochs'"),
+        ({"lean": {"frozen": 8}}, "lean.frozen cannot be 8"),
+    ],
+)
+def test_runs_that_cannot_work_are_refused_early(tmp_path, given, cause):
+    with pytest.raises(InputError, match=cause):
+        checks.settle({"profile": "sample", "out": tmp_path, **given}, chapters.plan([]), print)
+
+
+def test_only_an_unnamed_profile_falls_back(tmp_path, empty_cache, monkeypatch):
+    monkeypatch.setenv("COLORLESS_MIRROR", str(tmp_path / "nowhere"))
+    notes, out = [], {"out": tmp_path / "run"}
+    assert checks.settle(out, ["01_datasets"], notes.append).profile == "sample"
+    assert "uses the embedded sample" in notes[0]
+    for named in ({"profile": "quick"}, {"treebank": "English-EWT"}):
+        with pytest.raises(InputError, match="COLORLESS_MIRROR"):
+            checks.settle(out | named, ["01_datasets"], print)
+
+
+def test_help_imports_no_torch():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "helpers", "--help"],
+        capture_output=True,
+        text=True,
+    )
+    assert "sweep" in done.stdout and "torch" not in done.stderr and "pandas" not in done.stderr
+
+
+def test_the_manual_lists_every_parameter():
+    manual = (ROOT / "docs" / "parameters.md").read_text()
+    assert [name for name in FIELDS if f"`{name}`" not in manual] == []

@@ -1,0 +1,42 @@
+"""What several test files share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from helpers.corpus.sentence import Sentence
+
+ROOT = Path(__file__).resolve().parent.parent
+INPUTS = ROOT / "tests" / "inputs"
+MIRROR = ROOT.parent / "shared" / "corpora"
+COMMAND = [sys.executable, "-m", "helpers"]
+
+
+def tree(text):
+    """A sentence from entries of the form word/UPOS/head/relation[/XPOS[/lemma]]."""
+    rows = [(entry.split("/") + ["_", "_"])[:6] for entry in text.split()]
+    words, upos, heads, relations, xpos, lemmas = map(list, zip(*rows, strict=True))
+    return Sentence.of(
+        words, list(map(int, heads)), "t", upos=upos, relations=relations, xpos=xpos, lemmas=lemmas
+    )
+
+
+@st.composite
+def heads(draw, most=12):
+    order = draw(st.permutations(range(draw(st.integers(1, most)))))
+    found = [0] * len(order)
+    for i, word in enumerate(order[1:], 1):
+        found[word] = order[draw(st.integers(0, i - 1))] + 1
+    return found
+
+
+def colorless(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+
+
+def parameters(**given):
+    return [word for name, value in given.items() for word in ("-p", f"{name}={value}")]
