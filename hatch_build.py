@@ -1,4 +1,4 @@
-"""Puts the notebooks, the book and the data inside a wheel. An editable install uses the checkout's."""
+"""Puts the notebooks, book and data inside a wheel. An editable install uses the checkout's."""
 
 from pathlib import Path
 from typing import Any

@@ -18,7 +18,7 @@ _HOMES = {
     "start": "running.notebook",
     "write_treebank": "corpus.treebank",
 }
-__all__ = list(_HOMES)
+__all__ = [name for name in _HOMES if name != "start"]  # that one serves the notebooks
 
 
 def __getattr__(name: str) -> Any:

@@ -34,8 +34,10 @@ def ratio(parts: ArrayLike, totals: ArrayLike, *, clusters: ArrayLike | None = N
     if not len(sums):
         return Estimate(np.nan, np.nan, np.nan)
     rng = np.random.default_rng(0)
-    draws = (np.bincount(rng.integers(len(sums), size=len(sums)), minlength=len(sums))
-             for _ in range(RESAMPLES))  # fmt: skip
+    draws = (
+        np.bincount(rng.integers(len(sums), size=len(sums)), minlength=len(sums))
+        for _ in range(RESAMPLES)
+    )
     resampled = np.array([weights @ sums for weights in draws])
     low, high = np.quantile(resampled[:, 0] / resampled[:, 1], [0.025, 0.975])
     return Estimate(float(sums[:, 0].sum() / sums[:, 1].sum()), float(low), float(high))

@@ -107,10 +107,18 @@ def tiny(tmp_path_factory):
         folder = tmp_path_factory.mktemp("models") / family
         tokenizer = _tokenizer("bpe" if family in ("roberta", "gpt2") else "wordpiece")
         config = transformers.AutoConfig.for_model(
-            family, vocab_size=len(tokenizer), hidden_size=32, num_hidden_layers=3, num_attention_heads=4,
-            intermediate_size=64, max_position_embeddings=64, pad_token_id=1, initializer_range=0.2,
-            bos_token_id=None, eos_token_id=None,
-        )  # fmt: skip
+            family,
+            vocab_size=len(tokenizer),
+            hidden_size=32,
+            num_hidden_layers=3,
+            num_attention_heads=4,
+            intermediate_size=64,
+            max_position_embeddings=64,
+            pad_token_id=1,
+            initializer_range=0.2,
+            bos_token_id=None,
+            eos_token_id=None,
+        )
         torch.manual_seed(0)
         if family == "bert":
             transformers.BertForPreTraining(config).save_pretrained(folder)

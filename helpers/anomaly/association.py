@@ -74,7 +74,7 @@ class Counts:
         return both, only_a, only_b, self.sentences - both - only_a - only_b
 
     def association(self, a: np.ndarray, b: np.ndarray, *, signed: bool = False) -> np.ndarray:
-        """The LLR of each pair or, if `signed`, its root: negative for words that avoid each other."""
+        """Each pair's LLR or, if `signed`, its root: negative if the words avoid each other."""
         k11, k12, k21, k22 = (k.astype(float) for k in self.table(a, b))
         scores = llr(k11, k12, k21, k22)
         return np.sign(k11 * k22 - k12 * k21) * np.sqrt(scores) if signed else scores

@@ -39,10 +39,20 @@ def edge_table(
             dependent, head = pair if s.heads[low] == high + 1 else (high, low)
             closed = sum(s.upos[end] not in OPEN_CLASSES for end in pair)
             classes = ("open–open", "closed–open", "closed–closed")[closed]
-            rows.append((
-                i, dependent, head, s.relations[dependent], classes, high - low,
-                dependent in twin.replaced, head in twin.replaced, pair in before[i], pair in after[i],
-            ))  # fmt: skip
+            rows.append(
+                (
+                    i,
+                    dependent,
+                    head,
+                    s.relations[dependent],
+                    classes,
+                    high - low,
+                    dependent in twin.replaced,
+                    head in twin.replaced,
+                    pair in before[i],
+                    pair in after[i],
+                )
+            )
     table = pd.DataFrame(rows, columns=[*_COLUMNS, "original", "substituted"])
     return table.astype({"original": float, "substituted": float})
 
@@ -61,12 +71,20 @@ def drop(edges: pd.DataFrame, *, macro: bool = False) -> pd.Series:
 
     after, lost = estimate(edges.substituted), estimate(edges.original - edges.substituted)
     before = estimate(edges.original)
-    return pd.Series({
-        "sentences": edges.sentence.nunique(),
-        "uuas_original": before.value, "original_low": before.low, "original_high": before.high,
-        "uuas": after.value, "uuas_low": after.low, "uuas_high": after.high,
-        "drop": lost.value, "drop_low": lost.low, "drop_high": lost.high,
-    })  # fmt: skip
+    return pd.Series(
+        {
+            "sentences": edges.sentence.nunique(),
+            "uuas_original": before.value,
+            "original_low": before.low,
+            "original_high": before.high,
+            "uuas": after.value,
+            "uuas_low": after.low,
+            "uuas_high": after.high,
+            "drop": lost.value,
+            "drop_low": lost.low,
+            "drop_high": lost.high,
+        }
+    )
 
 
 def drops(edges: pd.DataFrame, by: str | list[str]) -> pd.DataFrame:

@@ -107,8 +107,12 @@ class Frames:
         for c in self.under(i, "xcomp"):
             kind = s.xpos[c] if s.upos[c] == "VERB" and not self.under(c, "mark") else s.upos[c]
             parts.add("xcomp:to" if self.under(c, "mark") else f"xcomp:{kind}")
-        parts |= {f"ccomp:{mark}" for c in self.under(i, "ccomp") for mark in self.lemmas(c, "mark")
-                  if mark in ("if", "whether")}  # fmt: skip
+        parts |= {
+            f"ccomp:{mark}"
+            for c in self.under(i, "ccomp")
+            for mark in self.lemmas(c, "mark")
+            if mark in ("if", "whether")
+        }
         if "xcomp:to" in parts and "obj" not in parts and self.is_passive(i):
             parts.add("obj")
         parts |= {f"particle:{word}" for word in self.lemmas(i, "compound:prt")}
@@ -159,9 +163,10 @@ class Frames:
         if role == "compound":
             return ["modifier"]
         parts = [
-            "clause" for c in self.under(i, "acl")
+            "clause"
+            for c in self.under(i, "acl")
             if s.relations[c] == "acl" and "that" in self.lemmas(c, "mark")
-        ]  # fmt: skip
+        ]
         if s.xpos[i] == "NN":
             first = s.heads[i] - 1 if s.relations[i] == "conj" else i
             determiners = self.lemmas(i, "det", "nmod:poss", "nummod")

@@ -43,7 +43,7 @@ def surprisal(model: Model, sentences: Sequence[Words]) -> list[list[float]]:
 
 @torch.inference_mode()
 def fit_scores(
-    model: Model, sentences: Sequence[Words], options: Sequence[dict[int, Sequence[str]]]
+    model: Model, sentences: Sequence[Words], options: Sequence[dict[int, list[str]]]
 ) -> list[dict[int, np.ndarray]]:
     """Mask the given positions of each sentence, and score each option there.
 

@@ -64,7 +64,7 @@ def export(form: pd.DataFrame, path: Path) -> Path:
 
 
 def read_ratings(path: Path, *, encoding: str = "") -> pd.DataFrame:
-    """The answered rows of one file: rater, pair and rating. The rater defaults to the file's name."""
+    """A file's answered rows: rater, pair and rating. The rater defaults to the file's name."""
     table = sheets.read_sheet(
         path, ["pair", "rating"], optional=["rater", "format"], encoding=encoding
     )
@@ -132,10 +132,15 @@ def agreement(rated: pd.DataFrame, threshold: int) -> pd.DataFrame:
         def kappa(a: np.ndarray, b: np.ndarray, **options: object) -> float:
             return float(cohen_kappa_score(a, b, **options)) if len({*a, *b}) > 1 else np.nan
 
-        rows.append((
-            f"{one} and {other}", len(a), kappa(a, b, labels=SCALE),
-            kappa(a, b, labels=SCALE, weights="quadratic"), kappa(a >= threshold, b >= threshold),
-        ))  # fmt: skip
+        rows.append(
+            (
+                f"{one} and {other}",
+                len(a),
+                kappa(a, b, labels=SCALE),
+                kappa(a, b, labels=SCALE, weights="quadratic"),
+                kappa(a >= threshold, b >= threshold),
+            )
+        )
     return pd.DataFrame(rows, columns=["raters", "pairs", "plain", "weighted", "at_threshold"])
 
 

@@ -1,4 +1,4 @@
-"""The published recipes, written the obvious way. Benchmarks time them and tests compare with them."""
+"""The published recipes written the obvious way, for benchmarks and tests to compare with."""
 
 import copy
 import math
@@ -32,7 +32,7 @@ def _distance_loss(matrix: Tensor, batch: Sequence[Example]) -> Tensor:
 
 
 def distance_probe(train: list[Example], dev: list[Example], rank: int) -> np.ndarray:
-    """Hewitt & Manning's recipe: batches of 20, a tenth of the rate after each epoch without gain."""
+    """Hewitt & Manning's recipe: batches of 20, a tenth of the rate after a bad epoch."""
     torch.manual_seed(0)
     shuffler = random.Random(0)
     matrix = torch.empty(train[0][0].shape[1], rank).uniform_(-0.05, 0.05).requires_grad_()

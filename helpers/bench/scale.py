@@ -19,7 +19,8 @@ from helpers.store.cells import Cells
 
 def _measured(work: Callable[[], Any]) -> tuple[float, float]:
     """Seconds, and peak gigabytes apart from memory-mapped files."""
-    peaks, done = [], threading.Event()
+    peaks: list[int] = []
+    done = threading.Event()
 
     def watch() -> None:
         while not peaks or not done.wait(0.05):

@@ -136,7 +136,7 @@ def _job(task: str, method: str) -> Job:
 
 
 def _whole_cell(a: Asking, rates: list[float]) -> float:
-    """Seconds for a cell, from seconds an item: pattern training and scoring, then the student's."""
+    """Seconds for a cell, from seconds an item: training and scoring, in both stages."""
     r, d, patterns = a.recipe, a.data, len(a.patterns)
     kept = r.keep_patterns * r.repetitions
     counts = [

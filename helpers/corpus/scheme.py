@@ -8,12 +8,29 @@ from dataclasses import replace
 from helpers.corpus.sentence import Sentence
 
 _RENAMED = {
-    "dobj": "obj", "dative": "iobj", "nsubjpass": "nsubj:pass", "csubjpass": "csubj:pass",
-    "auxpass": "aux:pass", "prt": "compound:prt", "poss": "nmod:poss", "neg": "advmod",
-    "relcl": "acl:relcl", "npadvmod": "obl:unmarked", "predet": "det:predet", "intj": "discourse",
-    "preconj": "cc:preconj", "quantmod": "advmod", "acomp": "xcomp", "oprd": "xcomp",
-    "attr": "nsubj", "prep": "obl", "agent": "obl", "pobj": "obl", "pcomp": "advcl", "meta": "dep",
-}  # fmt: skip
+    "dobj": "obj",
+    "dative": "iobj",
+    "nsubjpass": "nsubj:pass",
+    "csubjpass": "csubj:pass",
+    "auxpass": "aux:pass",
+    "prt": "compound:prt",
+    "poss": "nmod:poss",
+    "neg": "advmod",
+    "relcl": "acl:relcl",
+    "npadvmod": "obl:unmarked",
+    "predet": "det:predet",
+    "intj": "discourse",
+    "preconj": "cc:preconj",
+    "quantmod": "advmod",
+    "acomp": "xcomp",
+    "oprd": "xcomp",
+    "attr": "nsubj",
+    "prep": "obl",
+    "agent": "obl",
+    "pobj": "obl",
+    "pcomp": "advcl",
+    "meta": "dep",
+}
 
 
 def to_ud(sentence: Sentence) -> Sentence:

@@ -34,7 +34,8 @@ class Sentence:
     ) -> "Sentence":
         """A sentence from the annotations at hand."""
         blank: dict[str, Any] = {name: ["_"] * len(words) for name in COLUMNS}
-        return cls(id, **blank | {"words": list(words), "heads": list(heads)} | given)
+        blank.update(given, words=list(words), heads=list(heads))
+        return cls(id, **blank)
 
     def __len__(self) -> int:
         return len(self.words)

@@ -133,8 +133,9 @@ def write_sheet(table: pd.DataFrame, path: Path, *, title: str = "") -> None:
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
     for row in [*([[title]] if title else []), list(table.columns), *table.to_numpy().tolist()]:
-        sheet.append([re.sub(r"[\x00-\x08\x0b-\x1f]", "", c) if isinstance(c, str) else c
-                      for c in row])  # fmt: skip
+        sheet.append(
+            [re.sub(r"[\x00-\x08\x0b-\x1f]", "", c) if isinstance(c, str) else c for c in row]
+        )
     for cell in (cell for cells in sheet.iter_rows() for cell in cells):
         if isinstance(cell.value, str):
             cell.data_type = "s"

@@ -25,11 +25,22 @@ _NUMBER = re.compile(r"-?[0-9]{1,9}")
 _COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")
 _CATEGORY = re.compile(r"(?:^|\|)CCG=([^|]+)")
 _PENN = {
-    "NOUN": "NN NNS", "PROPN": "NNP NNPS", "VERB": "VB VBD VBG VBN VBP VBZ", "AUX": "MD",
-    "ADJ": "JJ JJR JJS", "ADV": "RB RBR RBS WRB", "ADP": "IN RP", "DET": "DT PDT WDT",
-    "PRON": "PRP PRP$ WP WP$ EX", "CCONJ": "CC", "NUM": "CD", "PART": "TO POS", "INTJ": "UH",
-    "PUNCT": ", . : `` '' -LRB- -RRB- LRB RRB HYPH ;", "SYM": "$ #",
-}  # fmt: skip
+    "NOUN": "NN NNS",
+    "PROPN": "NNP NNPS",
+    "VERB": "VB VBD VBG VBN VBP VBZ",
+    "AUX": "MD",
+    "ADJ": "JJ JJR JJS",
+    "ADV": "RB RBR RBS WRB",
+    "ADP": "IN RP",
+    "DET": "DT PDT WDT",
+    "PRON": "PRP PRP$ WP WP$ EX",
+    "CCONJ": "CC",
+    "NUM": "CD",
+    "PART": "TO POS",
+    "INTJ": "UH",
+    "PUNCT": ", . : `` '' -LRB- -RRB- LRB RRB HYPH ;",
+    "SYM": "$ #",
+}
 _UPOS_OF_PENN = {tag: upos for upos, tags in _PENN.items() for tag in tags.split()}
 
 
@@ -91,14 +102,21 @@ def _sentence(block: list[tuple[int, str]], source: object, default_id: str) -> 
     if problem := tree_fault(heads):
         raise fault(numbers[problem[0]], problem[1])
     return Sentence(
-        name, words, heads, relations, lemmas, list(map(universal_tag, upos, xpos)), xpos, feats,
+        name,
+        words,
+        heads,
+        relations,
+        lemmas,
+        list(map(universal_tag, upos, xpos)),
+        xpos,
+        feats,
         # CoNLL-X keeps a projective head and relation where CoNLL-U has DEPS and MISC.
         deps=["_" if cell.isdigit() else cell for cell in deps],
         misc=["_" if head.isdigit() else cell for head, cell in zip(deps, misc, strict=True)],
         categories=[m[1] if (m := _CATEGORY.search(cell)) else "_" for cell in misc],
         extras=tuple(row for _, row in extras),
         comments=tuple(line for line in comments if not _COMMENT.fullmatch(line)),
-    )  # fmt: skip
+    )
 
 
 def parse_treebank(text: str, source: object = "text") -> list[Sentence]:

@@ -30,10 +30,16 @@ def _levels(edges: Collection[Edge]) -> dict[Edge, int]:
 
 
 def tree_rows(
-    sentence: Sentence, predicted: Collection[Edge] = (), *, gold: Collection[Edge] | None = None,
-    heads: Mapping[int, int] | None = None, new: Collection[int] = (), row: int = 0,
-    places: Sequence[float] = (), labelled: bool = False,
-) -> pd.DataFrame:  # fmt: skip
+    sentence: Sentence,
+    predicted: Collection[Edge] = (),
+    *,
+    gold: Collection[Edge] | None = None,
+    heads: Mapping[int, int] | None = None,
+    new: Collection[int] = (),
+    row: int = 0,
+    places: Sequence[float] = (),
+    labelled: bool = False,
+) -> pd.DataFrame:
     """One row for each word and each arc, in pixels. `heads` gives predicted arcs a direction."""
     x, y = places or word_places(sentence.words), ROW * row + ROW // 2
     if gold is None:
@@ -50,9 +56,12 @@ def tree_rows(
             kind = "gold" if side < 0 else f"predicted, {'right' if (a, b) in gold else 'wrong'}"
             first_depends = sentence.heads[a] == b + 1 if side < 0 else (heads or {}).get(a) == b
             arc = {
-                "kind": kind, "x": round(ends[first_depends]), "to": round(ends[not first_depends]),
-                "y": y + 11 * side, "top": round(y + side * (11 + level * step)),
-            }  # fmt: skip
+                "kind": kind,
+                "x": round(ends[first_depends]),
+                "to": round(ends[not first_depends]),
+                "y": y + 11 * side,
+                "top": round(y + side * (11 + level * step)),
+            }
             if side < 0 and labelled:
                 arc["text"] = sentence.relations[a if first_depends else b]
             rows.append(arc | ({"arrow": side} if side < 0 or heads else {}))
@@ -90,13 +99,20 @@ def draw(rows: pd.DataFrame) -> Any:
         rule.encode(x=at(alt.X, "x"), y=at(alt.Y, "y"), y2="top"),
         rule.encode(x=at(alt.X, "to"), y=at(alt.Y, "y"), y2="top"),
         tips.encode(x=at(alt.X, "to"), y=at(alt.Y, "y"), stroke=colour, shape=shape),
-        arcs.transform_filter("isValid(datum.text)").transform_calculate(middle="(datum.x + datum.to) / 2")
-        .mark_text(fontSize=10, dy=-6, color="#555").encode(x=at(alt.X, "middle"), y=at(alt.Y, "top"), text="text:N"),
-        alt.Chart().transform_filter(alt.datum.kind == "word").mark_text(fontSize=13).encode(**words),
-        alt.Chart().transform_filter(alt.datum.kind == "new word")
-        .mark_text(fontSize=13, fontWeight="bold", color="#9A5B00").encode(**words),
+        arcs.transform_filter("isValid(datum.text)")
+        .transform_calculate(middle="(datum.x + datum.to) / 2")
+        .mark_text(fontSize=10, dy=-6, color="#555")
+        .encode(x=at(alt.X, "middle"), y=at(alt.Y, "top"), text="text:N"),
+        alt.Chart()
+        .transform_filter(alt.datum.kind == "word")
+        .mark_text(fontSize=13)
+        .encode(**words),
+        alt.Chart()
+        .transform_filter(alt.datum.kind == "new word")
+        .mark_text(fontSize=13, fontWeight="bold", color="#9A5B00")
+        .encode(**words),
         data=rows,
-    ).properties(width=width, height=bottom - top)  # fmt: skip
+    ).properties(width=width, height=bottom - top)
 
 
 def _word_axis(words: Sequence[str]) -> list[str]:
@@ -115,25 +131,37 @@ def distance_maps(words: Sequence[str], matrices: Mapping[str, np.ndarray]) -> A
         columns=["panel", "word", "other", "distance"],
     )
     return (
-        alt.Chart(data).mark_rect()
+        alt.Chart(data)
+        .mark_rect()
         .encode(
             x=alt.X("other:N", sort=names, title=None, axis=alt.Axis(labelAngle=-55)),
             y=alt.Y("word:N", sort=names, title=None),
-            color=alt.Color("distance:Q", scale=alt.Scale(scheme="blues", reverse=True), legend=alt.Legend(title="Distance")),
+            color=alt.Color(
+                "distance:Q",
+                scale=alt.Scale(scheme="blues", reverse=True),
+                legend=alt.Legend(title="Distance"),
+            ),
             column=alt.Column("panel:N", sort=list(matrices), title=None),
             tooltip=["word", "other", "distance"],
         )
         .properties(width=alt.Step(19), height=alt.Step(19))
-    )  # fmt: skip
+    )
 
 
 def depth_plot(words: Sequence[str], depths: Mapping[str, np.ndarray]) -> Any:
     names = _word_axis(words)
     data = pd.DataFrame(depths, index=names).rename_axis("word").reset_index()
     data = data.melt("word", var_name="series", value_name="depth").round(2)
-    return alt.Chart(data).mark_line(point=True).encode(
-        x=alt.X("word:N", sort=names, title=None, axis=alt.Axis(labelAngle=-40)),
-        y=alt.Y("depth:Q", title="Depth in the tree", scale=alt.Scale(reverse=True)),
-        color=alt.Color("series:N", scale=alt.Scale(domain=list(depths), range=[style.INK, style.BLUE])),
-        tooltip=["word", "series", "depth"],
-    ).properties(width=style.WIDTH, height=160)  # fmt: skip
+    return (
+        alt.Chart(data)
+        .mark_line(point=True)
+        .encode(
+            x=alt.X("word:N", sort=names, title=None, axis=alt.Axis(labelAngle=-40)),
+            y=alt.Y("depth:Q", title="Depth in the tree", scale=alt.Scale(reverse=True)),
+            color=alt.Color(
+                "series:N", scale=alt.Scale(domain=list(depths), range=[style.INK, style.BLUE])
+            ),
+            tooltip=["word", "series", "depth"],
+        )
+        .properties(width=style.WIDTH, height=160)
+    )

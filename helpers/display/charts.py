@@ -25,10 +25,19 @@ def _order(values: pd.Series) -> list[Any]:
 
 
 def estimates(
-    data: pd.DataFrame, y: str, title: str, *, value: str = "value", low: str = "low",
-    high: str = "high", colour: str | None = None, panels: str | None = None,
-    rule: float | None = None, bars: bool = False, menu: str | None = None,
-) -> Any:  # fmt: skip
+    data: pd.DataFrame,
+    y: str,
+    title: str,
+    *,
+    value: str = "value",
+    low: str = "low",
+    high: str = "high",
+    colour: str | None = None,
+    panels: str | None = None,
+    rule: float | None = None,
+    bars: bool = False,
+    menu: str | None = None,
+) -> Any:
     """Dots or bars with their intervals, one row for each value of `y`."""
     data = _only(data, menu, panels, y, colour, value, low, high)
     grouped = colour not in (None, y) and data.duplicated([n for n in (panels, y) if n]).any()
@@ -38,7 +47,7 @@ def estimates(
     base = alt.Chart().encode(**channels, tooltip=_tooltips(data))
     paint: Any = alt.value(style.BLUE)
     if colour:
-        legend = alt.Legend(columns=4) if colour != y else None
+        legend = alt.Legend(columns=4) if grouped or colour not in (y, "condition") else None
         paint = alt.Color(f"{colour}:N", scale=style.colours(data[colour]), legend=legend)
     x = alt.X(
         f"{value}:Q",
@@ -68,9 +77,17 @@ def estimates(
 
 
 def curves(
-    data: pd.DataFrame, x: str, x_title: str, title: str, *, colour: str, value: str = "value",
-    low: str = "low", high: str = "high", log: bool = False,
-) -> Any:  # fmt: skip
+    data: pd.DataFrame,
+    x: str,
+    x_title: str,
+    title: str,
+    *,
+    colour: str,
+    value: str = "value",
+    low: str = "low",
+    high: str = "high",
+    log: bool = False,
+) -> Any:
     """Lines with interval bands."""
     data = _only(data, colour, x, value, low, high)
     axis = alt.Axis(values=sorted(data[x].unique().tolist()), format="~g", grid=False)

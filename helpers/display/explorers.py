@@ -80,10 +80,17 @@ def paired_rows(
     rows = []
     for row, (sentence, weights) in enumerate(zip(pair, prober.predict(pair), strict=True)):
         found = trees.spanning_edges(weights, metrics.scored(sentence, punctuation))
-        rows.append(arcs.tree_rows(
-            sentence, found, gold=metrics.gold_edges(sentence, punctuation), row=row, places=places,
-            heads=trees.rooted(found, depths[row]) if depths else None, new=twin.replaced if row else (),
-        ))  # fmt: skip
+        rows.append(
+            arcs.tree_rows(
+                sentence,
+                found,
+                gold=metrics.gold_edges(sentence, punctuation),
+                row=row,
+                places=places,
+                heads=trees.rooted(found, depths[row]) if depths else None,
+                new=twin.replaced if row else (),
+            )
+        )
     return pd.concat(rows, ignore_index=True)
 
 
@@ -154,7 +161,7 @@ def _candidate_chart(data: pd.DataFrame) -> Any:
         "LLR:Q",
         title="Largest LLR of two content words",
         scale=alt.Scale(type="symlog", constant=0.01),
-        axis=alt.Axis(values=[0, 0.1, 1, 10, 100], format="~g"),
+        axis=alt.Axis(values=[0, 0.01, 0.1, 1, 10, 100], format="~g"),
     )
     legend = alt.Legend(labelExpr="datum.label == 'llr' ? 'chosen' : datum.label")
     bars = base.mark_bar(height=7, yOffset=8).encode(
@@ -176,11 +183,13 @@ def llr_panel(study: Study) -> widgets.VBox:
 
     def pair(first: str, second: str) -> Any:
         ids = how.bank.counts.ids([first.strip()]), how.bank.counts.ids([second.strip()])
-        data = pd.DataFrame({
-            "first word": ["present", "present", "absent", "absent"],
-            "second word": ["present", "absent"] * 2,
-            "sentences": np.concatenate(how.bank.counts.table(*ids)),
-        })  # fmt: skip
+        data = pd.DataFrame(
+            {
+                "first word": ["present", "present", "absent", "absent"],
+                "second word": ["present", "absent"] * 2,
+                "sentences": np.concatenate(how.bank.counts.table(*ids)),
+            }
+        )
         title = f"LLR = {how.bank.counts.association(*ids)[0]:.3f}"
         return charts.grid(
             data, "second word", "first word", "sentences", "Sentences", spec=",", step=80
@@ -193,10 +202,14 @@ def llr_panel(study: Study) -> widgets.VBox:
 
 
 def llr_explorer(study: Study, caption: str) -> None:
-    data = pd.concat(
-        candidate_table(study.substituter, s, study.settings.seed).assign(sentence=s.text)
-        for s in study.examples[:8]
-    ).rename_axis("place").reset_index()  # fmt: skip
+    data = (
+        pd.concat(
+            candidate_table(study.substituter, s, study.settings.seed).assign(sentence=s.text)
+            for s in study.examples[:8]
+        )
+        .rename_axis("place")
+        .reset_index()
+    )
     both(
         lambda: llr_panel(study),
         charts.with_menus(_candidate_chart(data), data, ["sentence"]),
@@ -283,7 +296,21 @@ def rating_explorer(form: pd.DataFrame, shown: pd.DataFrame, folder: Path, capti
     lines = shown.assign(trial=range(1, len(shown) + 1), key=keys)
     data = lines.melt("trial", ["first", "second", "key"], var_name="line", value_name="text")
     reveal = alt.param(name="reveal", value=False, bind=alt.binding_checkbox(name="show the key "))
-    chart = alt.Chart().mark_text(align="left", fontSize=14, limit=style.WIDTH + 100).encode(
-        x=alt.value(0), y=alt.Y("line:N", sort=["first", "second", "key"], title=None, axis=alt.Axis(domain=False, ticks=False, labelPadding=10)), text="text:N",
-    ).add_params(reveal).transform_filter("reveal || datum.line != 'key'").properties(width=style.WIDTH + 100, height=alt.Step(26))  # fmt: skip
+    chart = (
+        alt.Chart()
+        .mark_text(align="left", fontSize=14, limit=style.WIDTH + 100)
+        .encode(
+            x=alt.value(0),
+            y=alt.Y(
+                "line:N",
+                sort=["first", "second", "key"],
+                title=None,
+                axis=alt.Axis(domain=False, ticks=False, labelPadding=10),
+            ),
+            text="text:N",
+        )
+        .add_params(reveal)
+        .transform_filter("reveal || datum.line != 'key'")
+        .properties(width=style.WIDTH + 100, height=alt.Step(26))
+    )
     both(lambda: rating_panel(form, folder), charts.with_menus(chart, data, ["trial"]), caption)

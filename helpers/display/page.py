@@ -14,6 +14,7 @@ from IPython.display import HTML, Markdown, display
 
 from helpers.corpus.sheets import as_csv
 from helpers.intervals import Estimate
+from helpers.prompting.tasks import languages
 
 NOT_RUN = "not run"
 
@@ -35,6 +36,16 @@ def say(*sentences: str) -> None:
 def listing(names: Sequence[object]) -> str:
     words = [escape(name) for name in names]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "none"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def task_name(task: str, language: str) -> str:
+    """As in "German noun number"."""
+    known = languages().get(language, {}).get("name", language)
+    return f"{known} {task.replace('_', ' ')}"
 
 
 def by_sign(estimate: Estimate, above: str, below: str, unclear: str) -> str:
@@ -81,11 +92,13 @@ def table(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = 
         f'<a download="{name}.csv"'
         f' href="data:text/csv;charset=utf-8,{quote(as_csv(data.round(4)))}">CSV</a>'
     )
-    display(HTML(
-        f'<figure class="result-table mathjax_ignore tex2jax_ignore"><div tabindex="0"><table>'
-        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
-        f"<figcaption>{html.escape(caption)} {link}</figcaption></figure>"
-    ))  # fmt: skip
+    display(
+        HTML(
+            '<figure class="result-table mathjax_ignore tex2jax_ignore"><div tabindex="0"><table>'
+            f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+            f"<figcaption>{html.escape(caption)} {link}</figcaption></figure>"
+        )
+    )
 
 
 def figure(chart: Any, caption: str) -> None:

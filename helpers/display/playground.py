@@ -71,9 +71,14 @@ def prompt_panel(questions: Questions, example: pd.Series, first: Task) -> widge
     feature.observe(offer, "value")
     offer()
     return panel(
-        draw, text=text, word=word, other=text_box("", "Verb, if any"), feature=feature, pattern=pattern,
+        draw,
+        text=text,
+        word=word,
+        other=text_box("", "Verb, if any"),
+        feature=feature,
+        pattern=pattern,
         trained=widgets.Checkbox(False, description="Fine-tune on the labelled items first"),
-    )  # fmt: skip
+    )
 
 
 def prompt_explorer(questions: Questions, task: Task, items: pd.DataFrame, caption: str) -> None:

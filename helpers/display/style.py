@@ -12,9 +12,16 @@ WIDTH = 480
 BLUE, ORANGE, GREEN, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#56B4E9", "#D55E00"
 PINK, SAND, GREY, INK = "#CC79A7", "#A69B28", "#8C8C8C", "#222222"
 CONDITIONS = {
-    "original": GREEN, "plausible": SKY, "matched": BLUE, "signed": SAND, "random": PINK,
-    "llr": ORANGE, "jabberwocky": RED, "shuffled": INK, "chain": GREY,
-}  # fmt: skip
+    "original": GREEN,
+    "plausible": SKY,
+    "matched": BLUE,
+    "signed": SAND,
+    "random": PINK,
+    "llr": ORANGE,
+    "jabberwocky": RED,
+    "shuffled": "#7B68B5",
+    "chain": GREY,
+}
 CLASSES = {"open–open": RED, "closed–open": BLUE, "closed–closed": GREY}
 SOURCES = {"ours": BLUE, "the paper's": ORANGE, "majority": GREY}
 _KNOWN = CONDITIONS | CLASSES | SOURCES

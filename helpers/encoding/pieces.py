@@ -79,7 +79,7 @@ def piece_counts(tokenizer: Any, words: Sequence[str]) -> list[int]:
 
 
 def windows(length: int, size: int) -> list[tuple[range, range]]:
-    """Overlapping spans to read, each with the middle part to keep. The kept parts tile the text."""
+    """Overlapping spans to read, each with the middle part to keep. Those tile the text."""
     if length <= size:
         return [(range(length), range(length))]
     step = max(1, size // 2)

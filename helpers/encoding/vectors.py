@@ -142,7 +142,7 @@ def encode(
 ) -> dict[int, Vectors]:
     """Memory-mapped vectors for each layer asked for.
 
-    One pass makes all that the cache lacks. If a pass is needed, it stores the layers in `also` too.
+    One pass makes all that the cache lacks. If one is needed, it stores the layers in `also` too.
     """
     shards: dict[int, list[Any]] = {model.check_layer(layer): [] for layer in layers}
     for part in pieces.chunks(len(sentences), SHARD):

@@ -71,7 +71,8 @@ class Prober:
         recipe = {name: changes.pop(name) for name in vars(self.recipe) if name in changes}
         if recipe or {"model", "train"} & set(changes):
             changes["only_saved"] = False
-        return replace(self, **{"recipe": replace(self.recipe, **recipe), "also": ()} | changes)
+        changes.setdefault("also", ())
+        return replace(self, recipe=replace(self.recipe, **recipe), **changes)
 
     @cached_property
     def _given(self) -> Probe | None:
@@ -113,11 +114,16 @@ class Prober:
         self, stage: str, sentences: Sequence[Sentence], punctuation: str, compute: Any
     ) -> Any:
         about = {
-            "model": self.model.label, "revision": self.model.revision, "layer": self.layer,
-            "untrained": self.model.untrained, "probe": self.kind, **asdict(self.recipe),
-            "train_sentences": len(self.train), "sentences": len(sentences),
+            "model": self.model.label,
+            "revision": self.model.revision,
+            "layer": self.layer,
+            "untrained": self.model.untrained,
+            "probe": self.kind,
+            **asdict(self.recipe),
+            "train_sentences": len(self.train),
+            "sentences": len(sentences),
             "punctuation": punctuation,
-        }  # fmt: skip
+        }
         return self.cells.get(stage, about, [self, _trees_key(sentences)], compute)["result"]
 
     def scores(self, sentences: Sequence[Sentence], punctuation: str = "upos") -> pd.DataFrame:
@@ -126,9 +132,12 @@ class Prober:
 
         name = self.model.label + " (untrained)" * self.model.untrained
         return pd.DataFrame(self._cell("scores-1", sentences, punctuation, compute)).assign(
-            model=name, layer=self.layer, probe=self.kind, rank=self.recipe.rank,
+            model=name,
+            layer=self.layer,
+            probe=self.kind,
+            rank=self.recipe.rank,
             train_sentences=len(self.train),
-        )  # fmt: skip
+        )
 
     def trees(self, sentences: Sequence[Sentence], punctuation: str = "upos") -> list[set[Edge]]:
         """The minimum spanning tree over each sentence's scored words."""

@@ -1,4 +1,4 @@
-"""Answers without a prompt: surface baselines and linear probes. Each gives a score for every label."""
+"""Answers without a prompt: surface baselines and linear probes. Each scores every label."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -106,8 +106,9 @@ def all_words_probe(vectors: Any, data: Data, sources: Sequence[int], seed: int)
                 labels[target.position] = data.labels.index(target.label)
         gold.append(labels)
     words = np.concatenate([vectors[source] for source in sources]).astype(np.float32)
-    linear = MLPClassifier((), max_iter=25, n_iter_no_change=25, batch_size=min(64, len(words)),
-                           random_state=seed)  # fmt: skip
+    linear = MLPClassifier(
+        (), max_iter=25, n_iter_no_change=25, batch_size=min(64, len(words)), random_state=seed
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # 25 epochs is the recipe
         linear.fit(words, np.concatenate(gold))

@@ -34,8 +34,10 @@ def describe(data: Data) -> pd.DataFrame:
         sentence = data.pool[source]
         determiner = _determiner(sentence, i)
         share = values[determiner][sentence.features(i)[feature]] / values[determiner].total()
-        rows.append((
-            "syncretic" if len(cells[sentence.words[i].lower()]) > 1 else "seen in one cell",
-            "none" if not determiner else "gives it away" if share >= TELLING else "ambiguous",
-        ))  # fmt: skip
+        rows.append(
+            (
+                "syncretic" if len(cells[sentence.words[i].lower()]) > 1 else "seen in one cell",
+                "none" if not determiner else "gives it away" if share >= TELLING else "ambiguous",
+            )
+        )
     return pd.DataFrame(rows, columns=["form", "determiner"])

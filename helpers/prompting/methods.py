@@ -59,7 +59,7 @@ def probe(a: Asking) -> Answer:
 
 
 def zero_shot(a: Asking, *, calibrate: bool = False) -> Answer:
-    """The untrained model with its best pattern on dev. Calibration removes each label's mean logit."""
+    """No training, and the best pattern on dev. Calibration removes each label's mean logit."""
     asked = [a.through(pattern, trained=False) for pattern in a.patterns]
     dev = [one.logits(a.data.dev) for one in asked]
     offsets = [logits.mean(0) * calibrate for logits in dev]

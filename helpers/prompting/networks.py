@@ -70,7 +70,7 @@ class Rows(nn.Module):
 
 
 class Packed(nn.Module):
-    """With `frozen` > 0, it starts from that layer's activations and holds only the layers above."""
+    """With `frozen` > 0, it starts from that layer's activations and holds only those above."""
 
     label_ids: Tensor
     averaging: Tensor

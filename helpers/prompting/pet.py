@@ -32,7 +32,7 @@ def ensemble(logits: Sequence[np.ndarray], weights: Sequence[float]) -> np.ndarr
 
 @dataclass(frozen=True, eq=False)
 class PatternModel:
-    """The model asked through one pattern, fine-tuned on the training items unless `seed` is None."""
+    """The model asked through one pattern, and fine-tuned unless `seed` is None."""
 
     model: Model
     data: Data
@@ -60,9 +60,17 @@ class PatternModel:
         """The same, from the cache if it has them."""
         r, train = self.recipe, self.data.train
         learning = self.seed is not None and [
-            self.seed, r.epochs, r.batch, r.rate, r.weight_decay, r.warmup, r.clip, r.dropout,
-            prompts.cloze(self.model, self.pattern, train), self.data.gold(train),
-        ]  # fmt: skip
+            self.seed,
+            r.epochs,
+            r.batch,
+            r.rate,
+            r.weight_decay,
+            r.warmup,
+            r.clip,
+            r.dropout,
+            prompts.cloze(self.model, self.pattern, train),
+            self.data.gold(train),
+        ]
         asked = prompts.cloze(self.model, self.pattern, items)
         entry = cache.entry(STAGE, self.model, self.words, r.frozen, r.int8, learning, asked)
         return cache.remember_array(entry, lambda: self.ask(items))

@@ -15,10 +15,14 @@ def _scores(rows: pd.DataFrame) -> list[object]:
     runs = [run for _, run in rows.groupby("seed")]
     f1 = [f1_score(r.gold, r.predicted, labels=r.gold.unique(), average="macro") for r in runs]
     return [
-        len(runs[0]), *accuracy, sum(f1) / len(f1), (rows.gold == rows.commonest).mean(),
-        any(run.predicted.nunique() == 1 for run in runs), sum(run.seconds.iloc[0] for run in runs),
+        len(runs[0]),
+        *accuracy,
+        sum(f1) / len(f1),
+        (rows.gold == rows.commonest).mean(),
+        any(run.predicted.nunique() == 1 for run in runs),
+        sum(run.seconds.iloc[0] for run in runs),
         rows.recipe.iloc[0],
-    ]  # fmt: skip
+    ]
 
 
 def by_seed(predictions: pd.DataFrame) -> pd.DataFrame:

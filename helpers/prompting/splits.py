@@ -58,7 +58,7 @@ def too_few(task: Task, found: str, labels: int) -> InputError:
     return InputError(
         f"Too few items for {task.name} ({task.language}): {found}. It needs {labels} to train "
         f"on, two labels or more, and {MIN_HELD_OUT} each for dev and test. Add items, or lower "
-        "the parameter train_sizes."
+        "the parameter train_sizes; in the quick profile, raise pool_sentences."
     )
 
 
@@ -86,8 +86,18 @@ def _row(sentence: Sentence, source: int, target: Target) -> list[object]:
     text, starts = sentence.surface()
     i = target.position
     other = "" if target.other is None else sentence.words[target.other]
-    return [text, target.phrase or sentence.words[i], target.label, other, source, i, starts[i],
-            starts[i] + len(sentence.words[i]), sentence.lemmas[i], sentence.feats[i]]  # fmt: skip
+    return [
+        text,
+        target.phrase or sentence.words[i],
+        target.label,
+        other,
+        source,
+        i,
+        starts[i],
+        starts[i] + len(sentence.words[i]),
+        sentence.lemmas[i],
+        sentence.feats[i],
+    ]
 
 
 def candidates(task: Task, pool: list[Sentence]) -> pd.DataFrame:
@@ -153,7 +163,7 @@ def _from_sheet(task: Task, encoding: str) -> tuple[list[Sentence], pd.DataFrame
 
 
 def build(task: Task, *, train: int = 100, pool_sentences: int = 0, encoding: str = "") -> Data:
-    """Items by the paper's rules, with at least `train` to train on. No sentence is in two splits."""
+    """Items by the paper's rules, at least `train` to train on. No sentence is in two splits."""
     if task.items:
         pool, items = _from_sheet(task, encoding)
     else:

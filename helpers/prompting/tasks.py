@@ -25,8 +25,21 @@ VERBALIZERS = ("terms", "context", "arbitrary", "permuted")
 _ARBITRARY = "table river green horse window bread music stone paper winter island doctor "
 _ARBITRARY += "bridge silver garden engine forest coffee letter castle"
 _SIZES = {"train": 100, "dev": 200, "test": 1000, "unlabelled": 1000}
-_KEYS = ("format", "name", "builder", "options", "items", "balanced", "split_by_lemma", "patterns",
-         "in_place", "before", "terms", "context_patterns", "languages")  # fmt: skip
+_KEYS = (
+    "format",
+    "name",
+    "builder",
+    "options",
+    "items",
+    "balanced",
+    "split_by_lemma",
+    "patterns",
+    "in_place",
+    "before",
+    "terms",
+    "context_patterns",
+    "languages",
+)
 _LANGUAGE_KEYS = ("treebanks", "context", "labels", "sentences", *_SIZES)
 
 

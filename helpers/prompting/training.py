@@ -55,9 +55,15 @@ class Recipe:
 
 
 LEAN = Recipe(
-    repetitions=1, epochs=4, rate=1e-4, dropout=False, student_epochs=2, student_batch=8,
-    frozen=2 / 3, int8=True,
-)  # fmt: skip
+    repetitions=1,
+    epochs=4,
+    rate=1e-4,
+    dropout=False,
+    student_epochs=2,
+    student_batch=8,
+    frozen=2 / 3,
+    int8=True,
+)
 
 
 def label_loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -139,10 +145,12 @@ def fit(
     wanted = torch.from_numpy(targets).to(model.device)
     weights = [p for p in net.parameters() if p.requires_grad]
     groups = [
-        {"params": [p for p in weights if (p.ndim > 1 and p.shape[1] > 1) == matrices],
-         "weight_decay": recipe.weight_decay * matrices}
+        {
+            "params": [p for p in weights if (p.ndim > 1 and p.shape[1] > 1) == matrices],
+            "weight_decay": recipe.weight_decay * matrices,
+        }
         for matrices in (True, False)
-    ]  # fmt: skip
+    ]
     optimiser = torch.optim.AdamW(groups, recipe.rate, fused=model.device.type != "mps")
     tables = [m for m in net.modules() if isinstance(m, Rows) and m.weight.shape[1] > 1]
     rng = np.random.default_rng(seed)

@@ -15,7 +15,7 @@ _NAMES_DATA = ("profile", "treebank", "tasks", "languages", "plan", "counting_te
 def with_fallback(
     given: Mapping[str, Any], planned: Sequence[str], say: Callable[[str], None]
 ) -> Settings:
-    """The settings, with the profile `sample` if no data was named and the corpora cannot be had."""
+    """The settings, with `sample` if no data was named and the corpora cannot be had."""
     from helpers.corpus import download
     from helpers.prompting.tasks import languages
 

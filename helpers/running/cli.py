@@ -82,9 +82,14 @@ def _parser() -> argparse.ArgumentParser:
     sweep.set_defaults(act=_sweep)
     for command in (run, sweep):
         command.add_argument(
-            "-p", "--parameter", action="extend", nargs=1, default=[], metavar="NAME=VALUE",
+            "-p",
+            "--parameter",
+            action="extend",
+            nargs=1,
+            default=[],
+            metavar="NAME=VALUE",
             help="may be repeated; see `colorless parameters`",
-        )  # fmt: skip
+        )
 
     lab = commands.add_parser("lab", help="copy the notebooks to a folder and open JupyterLab")
     lab.add_argument("folder", nargs="?", type=Path, default=Path("colorless-notebooks"))

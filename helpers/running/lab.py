@@ -11,7 +11,7 @@ from helpers.store import atomic, paths
 
 
 def open_lab(folder: Path, *, launch: bool = True) -> int:
-    """Copy the chapters that the folder lacks. A notebook that is already there is never replaced."""
+    """Copy the chapters that the folder lacks. One that is already there is never replaced."""
     for source in sorted(paths.NOTEBOOKS.glob("*.ipynb")):
         if not (target := folder / source.name).exists():
             atomic.write(target, source.read_bytes())

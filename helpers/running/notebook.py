@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import os
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping
@@ -75,13 +76,16 @@ class Run:
             for title, key in (("Data", "data"), ("Models", "models")):
                 names = dict.fromkeys(name for facts in earlier for name in facts[key])
                 parts += [f"**{title}:** {escape(', '.join(names))}"] if names else []
-        caveat = {
-            "sample": (
+        caveat = ""
+        if s.profile == "sample" and re.search("the sample|german-", " ".join(parts)):
+            caveat = (
                 "The sample is a little model-written text with model-labelled annotation. "
                 "Its scores show that the machinery works, and nothing more."
-            ),
-            "quick": "This profile uses parts of the corpora, fewer items and frozen lower layers.",
-        }.get(s.profile, "")
+            )
+        elif s.profile != "paper":
+            caveat = (
+                "This profile uses less data than the papers, and freezes lower layers for PET."
+            )
         return Markdown("> " + " · ".join([f"**Profile:** {s.profile}", *parts]) + f". {caveat}")
 
     def finish(self) -> Markdown:
@@ -96,10 +100,15 @@ class Run:
             data = self.questions.sources
         structural = self.chapter in chapters.STRUCTURAL and self.study.has_parser
         self.folder.claim(
-            self.chapter, parameters=dataclasses.asdict(self.settings), versions=versions(),
-            models=models, parser=parser.identity(self.settings.parser) if structural else None,
-            data=data, checksums=download.fetched | checksums(self), cells=self.cells.used,
-        )  # fmt: skip
+            self.chapter,
+            parameters=dataclasses.asdict(self.settings),
+            versions=versions(),
+            models=models,
+            parser=parser.identity(self.settings.parser) if structural else None,
+            data=data,
+            checksums=download.fetched | checksums(self),
+            cells=self.cells.used,
+        )
         if self.findings or self.folder.read(f"findings-{self.chapter[:2]}") is not None:
             rows = [(name, *estimate) for name, estimate in self.findings.items()]
             self.save(
@@ -120,7 +129,7 @@ class Run:
                 " recomputes the published ones. "
             )
         text += " ".join(escape(note) for note in dict.fromkeys(self.notes))
-        return Markdown(f"---\n\n*{text.strip()}*" if text else "")
+        return Markdown(f"*{text.strip()}*" if text else "")
 
 
 def checksums(run: Run) -> dict[str, str]:

@@ -21,7 +21,7 @@ def code_hash(notebook: Any) -> str:
 
 
 def tidy(notebook: Any) -> Any:
-    """Drop timestamps, logs and dead widgets, and stamp the outputs with the code that made them."""
+    """Drop timestamps, logs and dead widgets, and stamp the outputs with their code's hash."""
     for name in ("papermill", "widgets"):
         notebook.metadata.pop(name, None)
     notebook.metadata["colorless"] = {"outputs_of": code_hash(notebook)}

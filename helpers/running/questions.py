@@ -152,7 +152,10 @@ class Questions:
         s, labels = self.settings, labels or min(self.settings.train_sizes)
         if (key := (repr(task), labels)) not in self._data:
             built = splits.build(
-                task, train=labels, pool_sentences=s.pool_sentences, encoding=s.encoding
+                task,
+                train=max([labels, *(job.labels for job in self.jobs if job.task == task)]),
+                pool_sentences=s.pool_sentences,
+                encoding=s.encoding,
             )
             self._data[key] = built.limited(
                 train=labels, dev=s.dev_items, test=s.test_items, unlabelled=s.unlabelled_items
@@ -176,11 +179,16 @@ class Questions:
     def cell(self, job: Job) -> Cell:
         asking, method = self.asking(job), METHODS[job.method]
         about = {
-            "model": asking.model.label, "revision": asking.model.revision,
-            "language": job.task.language, "task": job.task.name, "labels": job.labels,
-            "verbalizer": job.verbalizer, "method": job.method, "seed": job.seed,
+            "model": asking.model.label,
+            "revision": asking.model.revision,
+            "language": job.task.language,
+            "task": job.task.name,
+            "labels": job.labels,
+            "verbalizer": job.verbalizer,
+            "method": job.method,
+            "seed": job.seed,
             "recipe": asdict(asking.recipe) if method.recipe else None,
-        }  # fmt: skip
+        }
         task = job.task
         wording = [
             task.patterns_for(job.verbalizer),
@@ -213,13 +221,21 @@ class Questions:
                 data, about = self.data(job.task, job.labels), cell["settings"]
                 names = np.array([*data.labels, "NA"])
                 recipe = about["recipe"] and Recipe(**about["recipe"]).describe()
-                tables.append(pd.DataFrame({
-                    **{name: about[name] for name in CELL}, "seed": job.seed, "recipe": recipe or "none",
-                    "seconds": cell["seconds"], "item": range(len(data.test)),
-                    "sentence": data.test.source, "gold": data.test.label,
-                    "predicted": names[cell["result"]["predictions"]],
-                    "commonest": data.train.label.value_counts().sort_index().idxmax(),
-                }))  # fmt: skip
+                tables.append(
+                    pd.DataFrame(
+                        {
+                            **{name: about[name] for name in CELL},
+                            "seed": job.seed,
+                            "recipe": recipe or "none",
+                            "seconds": cell["seconds"],
+                            "item": range(len(data.test)),
+                            "sentence": data.test.source,
+                            "gold": data.test.label,
+                            "predicted": names[cell["result"]["predictions"]],
+                            "commonest": data.train.label.value_counts().sort_index().idxmax(),
+                        }
+                    )
+                )
         columns = [
             *CELL,
             "seed",

@@ -52,10 +52,15 @@ def execute(chapter: str, settings: Settings, folder: RunFolder) -> None:
         target = Path(scratch) / source.name
         try:
             papermill.execute_notebook(
-                str(source), str(target), values, kernel_name="python3", progress_bar=False,
-                request_save_on_cell_execute=False, kernel_manager_class=OwnKernel,
+                str(source),
+                str(target),
+                values,
+                kernel_name="python3",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                kernel_manager_class=OwnKernel,
                 extra_arguments=["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"],
-            )  # fmt: skip
+            )
         except (papermill.PapermillExecutionError, DeadKernelError) as error:
             cause = "its kernel died, perhaps for lack of memory"
             if isinstance(error, papermill.PapermillExecutionError):

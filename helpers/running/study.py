@@ -47,9 +47,12 @@ class Study:
         """The whole treebank."""
         s = self.settings
         return datasets.load(
-            s.treebank, seed=s.seed, dependencies=s.dependencies, parser_name=s.parser,
+            s.treebank,
+            seed=s.seed,
+            dependencies=s.dependencies,
+            parser_name=s.parser,
             encoding=s.encoding,
-        )  # fmt: skip
+        )
 
     @cached_property
     def treebank(self) -> datasets.Treebank:
@@ -83,10 +86,14 @@ class Study:
         # An English chooser knows no other language.
         foreign = not self.english and s.chooser == Settings().chooser
         return conditions.Substituter(
-            bank.build(self.corpus.train, counts, english=self.english), self.model,
-            None if foreign else Model(s.chooser, s.device), s.parser, s.candidates,
-            s.filter_first and self.has_parser, self.cells,
-        )  # fmt: skip
+            bank.build(self.corpus.train, counts, english=self.english),
+            self.model,
+            None if foreign else Model(s.chooser, s.device),
+            s.parser,
+            s.candidates,
+            s.filter_first and self.has_parser,
+            self.cells,
+        )
 
     @cached_property
     def conditions(self) -> list[str]:
@@ -191,10 +198,15 @@ class Study:
         s = self.settings
         published = map(load_probe, paths.PROBES.glob("*.safetensors") if s.reuse else [])
         return Prober(
-            self.model, self.layers[0], self.treebank.train, "distance",
-            Recipe(rank=s.rank, epochs=s.probe_epochs, seed=s.seed), self.cells,
-            saved=self.saved_probes or list(published), only_saved=bool(s.probes),
-        )  # fmt: skip
+            self.model,
+            self.layers[0],
+            self.treebank.train,
+            "distance",
+            Recipe(rank=s.rank, epochs=s.probe_epochs, seed=s.seed),
+            self.cells,
+            saved=self.saved_probes or list(published),
+            only_saved=bool(s.probes),
+        )
 
     @cached_property
     def prober(self) -> Prober:

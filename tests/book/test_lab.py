@@ -96,8 +96,9 @@ def changes(cell, act):
     act()
     cell.page.wait_for_function(
         "([cell, old]) => (cell.querySelector('.vega-embed canvas')?.toDataURL() ?? old) != old",
-        arg=[cell.element_handle(), before], timeout=60_000,
-    )  # fmt: skip
+        arg=[cell.element_handle(), before],
+        timeout=60_000,
+    )
 
 
 def enter(box, text):
