@@ -17,6 +17,7 @@ from helpers.store import paths
 EWT = "English-EWT"
 SPLITS = ("train", "dev", "test")
 MIN_SENTENCES = 10
+MIN_TEXT = 500  # sentences of plain text that are enough to train on
 _SECTIONS = {"train": range(2, 22), "dev": [22], "test": [23]}  # as in Hewitt & Manning
 _COMMON_ENGLISH = frozenset("the of and to is that with was it you for this".split())
 
@@ -127,8 +128,12 @@ def load(
     dependencies: str = "",
     parser_name: str = parser.ENGLISH,
     encoding: str = "",
+    lender: str = "sample",
 ) -> Treebank:
-    """`source` is "sample", a UD name, or a path to CoNLL-U, CoNLL-X, AUTO or plain English."""
+    """`source` is "sample", a UD name, or a path to CoNLL-U, CoNLL-X, AUTO or plain English.
+
+    A short plain text becomes the test set, and the treebank `lender` gives train and dev.
+    """
     path = Path(source).expanduser()
     if source == "sample":
         text = read_text(paths.SAMPLE / "english.txt")
@@ -158,8 +163,12 @@ def load(
     if not conll and (texts := files(".txt", ".text", ".md")):
         text = "\n\n".join(read_text(file, encoding=encoding) for file in texts)
         if not re.search(r"^1\t(?:[^\t\n]*\t){6}", text, re.MULTILINE):  # CoNLL saved as .txt
-            parts = {"all": parser.parse_text(text, path, parser_name)}
-            return _assemble(path.name, parts, seed, automatic=True)
+            sentences = parser.parse_text(text, path, parser_name)
+            if len(sentences) >= MIN_TEXT:
+                return _assemble(path.name, {"all": sentences}, seed, automatic=True)
+            lent = load(lender, seed=seed, parser_name=parser_name)
+            name = f"{lent.name} for training, and {path.name} for testing"
+            return Treebank(name, lent.train, lent.dev, sentences, automatic=True)
         conll = texts
     return _assemble(path.name, _by_file_name(conll or [path], encoding), seed)
 

@@ -22,6 +22,8 @@ class Pieces:
 
 def tokenize(tokenizer: Any, texts: Sequence[str]) -> Any:
     """Ids and offsets. Text that spells a special token, such as [MASK], stays text."""
+    if not texts:
+        return []
     encoded = tokenizer(
         list(texts),
         add_special_tokens=False,
@@ -52,8 +54,6 @@ def wrapping(tokenizer: Any) -> tuple[list[int], list[int]]:
 
 def align(tokenizer: Any, sentences: Sequence[Words]) -> list[Pieces]:
     """Tokenize each sentence as running text. Every word gets at least one piece."""
-    if not sentences:
-        return []
     aligned, silent = [], 0
     encoded = tokenize(tokenizer, [" ".join(words) for words in sentences])
     for words, (ids, offsets) in zip(sentences, encoded, strict=True):
@@ -73,8 +73,6 @@ def align(tokenizer: Any, sentences: Sequence[Words]) -> list[Pieces]:
 
 def piece_counts(tokenizer: Any, words: Sequence[str]) -> list[int]:
     """How many pieces each word takes in the middle of a sentence."""
-    if not words:
-        return []
     return [max(1, len(ids)) for ids, _ in tokenize(tokenizer, [f" {word}" for word in words])]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -40,7 +41,8 @@ def read_items(path: str | os.PathLike[str], *, encoding: str = "") -> pd.DataFr
                 raise InputError(f"the {empty[0]} is empty")
             if len(sentence.split()) > MAX_WORDS:
                 raise InputError(f"the sentence is over the limit of {MAX_WORDS} words")
-            if (other := spellings.setdefault(label.casefold(), label)) != label:
+            plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+            if (other := spellings.setdefault(plain, label)) != label:
                 raise InputError(f"the label {label!r} is spelt {other!r} further up")
             locate(sentence, word)
         except InputError as error:

@@ -44,7 +44,7 @@ def _fitted(model: Model, pattern: str, items: pd.DataFrame, room: int) -> list[
 
     def encode(halves: Sequence[tuple[str, str]]) -> list[list[list[int]]]:
         texts = [text for before, after in halves for text in (before.rstrip(), after)]
-        ids = [row for row, _ in tokenize(model.tokenizer, texts)] if texts else []
+        ids = [row for row, _ in tokenize(model.tokenizer, texts)]
         return [ids[i : i + 2] for i in range(0, len(ids), 2)]
 
     rows = list(items.itertuples())

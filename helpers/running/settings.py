@@ -161,7 +161,7 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         values["languages"] = []
     if {"model", "probes"} & set(own):
         values["layers"] = []
-    if "treebank" in own:
+    if {"treebank", "tasks"} & set(own):
         values["examples"] = "corpus"
     for recipe in ("pet", "lean"):
         own[recipe] = values.get(recipe, {}) | own.get(recipe, {})

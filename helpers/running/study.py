@@ -17,9 +17,11 @@ from helpers.errors import InputError, UnavailableError, require_known
 from helpers.probing.probe import Probe, load_probe
 from helpers.probing.prober import Prober
 from helpers.probing.training import Recipe
-from helpers.running.settings import Settings
+from helpers.running.settings import Settings, resolve
 from helpers.store import paths
 from helpers.store.cells import Cells
+
+SMALL_TREEBANK = 150  # training sentences
 
 
 def cells_for(settings: Settings, folder: Path | None) -> Cells:
@@ -52,6 +54,7 @@ class Study:
             dependencies=s.dependencies,
             parser_name=s.parser,
             encoding=s.encoding,
+            lender=resolve({"profile": s.profile}).treebank,
         )
 
     @cached_property
@@ -85,8 +88,11 @@ class Study:
         counts = Counts(datasets.counting_text(self.corpus, s.counting_text))
         # An English chooser knows no other language.
         foreign = not self.english and s.chooser == Settings().chooser
+        words = self.corpus.train
+        if len(words) < SMALL_TREEBANK:  # too few to fill a bank
+            words = words + self.corpus.dev + self.corpus.test
         return conditions.Substituter(
-            bank.build(self.corpus.train, counts, english=self.english),
+            bank.build(words, counts, english=self.english),
             self.model,
             None if foreign else Model(s.chooser, s.device),
             s.parser,

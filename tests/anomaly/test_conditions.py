@@ -70,6 +70,11 @@ def test_conditions_replace_the_same_positions_by_seed(how, name):
     assert how.twins(name, SENTENCES[3:9], 0) == made[3:9] and how.twins(name, SENTENCES, 1) != made
 
 
+@pytest.mark.parametrize("name", conditions.CONDITIONS)
+def test_a_sentence_with_nothing_to_replace_stays(how, name):
+    assert how.twins(name, [tree("Oh/INTJ/0/root")])[0].sentence.words == ["Oh"]
+
+
 def test_the_lowest_largest_llr_is_chosen_and_equals_the_plain_version(how):
     sentences = how.eligible(SENTENCES)
     gaps = list(map(how.bank.gaps, sentences))

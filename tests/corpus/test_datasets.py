@@ -19,10 +19,14 @@ def test_a_folder_keeps_its_splits(tmp_path):
     assert [len(part) for part in datasets.load(str(tmp_path)).splits.values()] == [1, 2, 3]
 
 
-def test_plain_text_is_parsed_and_marked(tmp_path):
+def test_a_short_text_is_the_test_set_and_a_long_one_is_split(tmp_path, monkeypatch):
     (path := tmp_path / "page.txt").write_text(" ".join(s.text for s in datasets.showcase()))
-    loaded = datasets.load(str(path))
-    assert loaded.automatic and loaded.english and sum(map(len, loaded.splits.values())) == 40
+    short = datasets.load(str(path))
+    assert (
+        short.automatic and len(short.test) == 40 and short.train == datasets.load("sample").train
+    )
+    monkeypatch.setattr(datasets, "MIN_TEXT", 40)
+    assert [len(part) for part in datasets.load(str(path)).splits.values()] == [28, 6, 6]
 
 
 def test_parses_take_the_shape_of_ud():
