@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from helpers.display import charts, style
-from helpers.display.explorers import both, panel, text_box
+from helpers.display.controls import both, panel, text_box
 from helpers.prompting.items import as_items
 from helpers.prompting.pet import PatternModel
 from helpers.prompting.tasks import Task

@@ -10,6 +10,7 @@ from helpers.errors import InputError
 from helpers.running import chapters, outputs
 from helpers.running.runner import FRONT, source_of
 from helpers.store import atomic, paths
+from helpers.store.cells import read_cell, write_cell
 from helpers.store.folder import RunFolder
 
 
@@ -29,7 +30,9 @@ def publish(folder: RunFolder) -> None:
     used = {name for facts in record.values() for name in facts["cells"]}
     for name in used:
         if not (paths.PUBLISHED / "cells" / name).exists():
-            atomic.write(paths.PUBLISHED / "cells" / name, (folder.cells / name).read_bytes())
+            cell = read_cell(folder.cells / name) or {}
+            cell.pop("reused", None)
+            write_cell(paths.PUBLISHED / "cells" / name, cell)
     for table in folder.results.glob("*.csv"):
         atomic.write(paths.PUBLISHED / table.name, table.read_bytes())
     for probe in (folder.path / "probes").glob("*.safetensors"):

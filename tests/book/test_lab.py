@@ -19,10 +19,11 @@ expect.set_options(timeout=180_000)
 CELLS = [
     (
         'profile, out = "sample", "run"\nimport helpers\nrun = helpers.start("05_anomaly",'
-        " globals())\nfrom helpers.display import explorers, playground\nstudy = run.study"
+        " globals())\nfrom helpers.display import calculator, explorers, playground,"
+        " rating_form\nstudy = run.study"
     ),
     'explorers.twin_explorer(study, "twins")',
-    'explorers.llr_explorer(study, "llr")',
+    'calculator.llr_explorer(study, "llr")',
     (
         'lost = explorers.mistakes(study.prober, study.twins("jabberwocky"), "upos")\n'
         'explorers.error_explorer(study.prober, lost, "upos", "errors")'
@@ -31,7 +32,10 @@ CELLS = [
         "task = run.questions.tasks[0]\nplayground.prompt_explorer(run.questions, task,"
         ' run.questions.data(task).dev.head(1), "prompts")'
     ),
-    'explorers.rating_explorer(study.survey, study.survey, run.folder.path / "ratings", "ratings")',
+    (
+        'rating_form.rating_explorer(study.survey, study.survey, run.folder.path / "ratings",'
+        ' "ratings")'
+    ),
 ]
 
 
