@@ -56,7 +56,7 @@ def by_sign(estimate: Estimate, above: str, below: str, unclear: str) -> str:
 def amount(estimate: Estimate, unit: str, scale: float = 1) -> str:
     if math.isnan(estimate.value):
         return "an unknown size, for lack of data"
-    value, low, high = (f"{scale * x:.1f}".replace("-", "−") for x in estimate)
+    value, low, high = (f"{scale * x:z.1f}".replace("-", "−") for x in estimate)
     return f"{value} {unit} (95% interval {low} to {high})"
 
 

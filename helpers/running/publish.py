@@ -24,6 +24,10 @@ def publish(folder: RunFolder) -> None:
                 f"{folder.path} has no run of {chapter} with the profile paper and showcase "
                 "examples. Anything else could put corpus text into the repository."
             )
+        copies = (source_of(chapter), folder.notebooks / f"{chapter}.ipynb")
+        current, executed = (outputs.without_injected(nbformat.read(p, 4)).cells for p in copies)
+        if [cell.source for cell in current] != [cell.source for cell in executed]:
+            raise InputError(f"{chapter} was edited after this run. Run it again first.")
     for chapter in (FRONT, *chapters.NEEDS):
         notebook = outputs.without_injected(nbformat.read(folder.notebooks / f"{chapter}.ipynb", 4))
         atomic.write(source_of(chapter), nbformat.writes(notebook) + "\n")
