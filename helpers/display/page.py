@@ -71,13 +71,13 @@ def with_interval(value: float, low: float, high: float) -> str:
 
 def _cell(value: Any, spec: str) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
-        return "<td>–</td>"
+        return '<td class="number">–</td>'
     if isinstance(value, bool):
         return f"<td>{'yes' if value else 'no'}</td>"
     if isinstance(value, int | float):
         number = format(value, spec or ("," if isinstance(value, int) else ".3f"))
         return f'<td class="number">{number.replace("-", "−")}</td>'
-    short = ' class="short"' if len(str(value)) <= 28 else ""
+    short = ' class="short"' if len(str(value)) <= 23 else ""
     return f"<td{short}>{html.escape(str(value))}</td>"
 
 

@@ -88,7 +88,7 @@ class Run:
             )
         return Markdown("> " + " · ".join([f"**Profile:** {s.profile}", *parts]) + f". {caveat}")
 
-    def finish(self) -> Markdown:
+    def finish(self) -> Markdown | None:
         """Record how the chapter was made, and say so."""
         models = {
             m.label: m.revision for m in [*self.study.models.values(), *self.questions.used_models]
@@ -129,7 +129,7 @@ class Run:
                 " recomputes the published ones. "
             )
         text += " ".join(escape(note) for note in dict.fromkeys(self.notes))
-        return Markdown(f"*{text.strip()}*" if text else "")
+        return Markdown(f"*{text.strip()}*") if text else None
 
 
 def checksums(run: Run) -> dict[str, str]:

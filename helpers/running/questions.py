@@ -115,6 +115,7 @@ class Questions:
         }
         self._data: dict[tuple[str, int], Data] = {}
         self._models: dict[str, Model] = {}
+        self._answered: set[str] = set()
 
     @cached_property
     def jobs(self) -> list[Job]:
@@ -142,7 +143,8 @@ class Questions:
 
     @property
     def used_models(self) -> list[Model]:
-        return list(self._models.values())
+        """The models that answered a job."""
+        return [model for name, model in self._models.items() if name in self._answered]
 
     @property
     def model_labels(self) -> list[str]:
@@ -198,7 +200,9 @@ class Questions:
             task.context,
         ]
         inputs = [method.version, asking.data, wording, task.sentences, task.options]
-        return self.cells.get("answers-1", about, inputs, lambda: method.result(asking))
+        cell = self.cells.get("answers-1", about, inputs, lambda: method.result(asking))
+        self._answered.add(job.model)
+        return cell
 
     def answer(self, job: Job) -> Cell | None:
         """The job's cell, or None if it has not been run and the settings forbid running it."""
