@@ -80,7 +80,9 @@ def test_the_record_and_the_ledger(sample):
         and len(record["04_probes"]["models"]["distilbert-base-uncased"]) == 40
     )
     claims = pd.read_csv(sample / "results" / "claims.csv")
-    assert len(claims) >= 15 and claims.ours.notna().sum() >= 15
+    assert claims.ours.notna().any()
+    assert (claims.ours.isna() == claims.verdict.isin(["not run", "not testable here"])).all()
+    assert pd.read_csv(ROOT / "data" / "results" / "claims.csv").ours.notna().sum() >= 15
 
 
 @pytest.mark.slow
