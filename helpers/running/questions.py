@@ -148,7 +148,8 @@ class Questions:
 
     @property
     def model_labels(self) -> list[str]:
-        return list(dict.fromkeys(Model(job.model).label for job in self.jobs))
+        jobs = (job for job in self.jobs if self.settings.compute_missing or self.answer(job))
+        return list(dict.fromkeys(Model(job.model).label for job in jobs))
 
     def data(self, task: Task, labels: int = 0) -> Data:
         s, labels = self.settings, labels or min(self.settings.train_sizes)
