@@ -34,7 +34,7 @@ quick:
   unlabelled_items: 120
   methods: [majority, suffix, preceding_word, zero_shot, zero_shot_calibrated, probe, in_place,
             pet_lean_ensemble, pet_lean]
-  lean: {frozen: 0.84, epochs: 3}
+  lean: {frozen: 0.84, epochs: 3, student_epochs: 6, student_batch: 4}  # few items need more passes
 
 paper:
   examples: showcase
