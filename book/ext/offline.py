@@ -38,10 +38,8 @@ def write_scripts(app: Sphinx) -> None:
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)
     # The bundle declares a global `_`, which would collide with Sphinx's; hence the function.
-    bundle, embed = (
-        vl_convert.javascript_bundle(None),
-        (HERE / "charts.js").read_text(encoding="utf-8"),
-    )
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub lacks the default
+    embed = (HERE / "charts.js").read_text(encoding="utf-8")
     (static / "charts.js").write_text(f"(function(){{{bundle}\n}})();\n{embed}", encoding="utf-8")
     package = find_spec("sphinx-mathjax-offline")
     assert package and package.origin, "The package sphinx-mathjax-offline is not installed."
