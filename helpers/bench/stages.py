@@ -67,6 +67,12 @@ def questions() -> Questions:
     return Questions(SETTINGS, cells_for(SETTINGS, None))
 
 
+def uuas(matrix: np.ndarray, test: list[np.ndarray]) -> float:
+    predicted = map(Probe(matrix, "distance", "", "", 0).predict, test)
+    found, total = metrics.attachments(study().corpus.test, predicted)
+    return float(found.sum() / total.sum())
+
+
 def probe() -> Timing:
     data, prober = study().corpus, study().untuned.but(layer=7)
     train, dev, test = (prober.vectors(part) for part in data.splits.values())
@@ -78,16 +84,12 @@ def probe() -> Timing:
             (torch.tensor(v).float(), torch.from_numpy(trees.distances(s.heads))) for v, s in pairs
         ]
 
-    def uuas(matrix: np.ndarray) -> float:
-        predicted = map(Probe(matrix, "distance", "", "", 7).predict, test)
-        found, total = metrics.attachments(data.test, predicted)
-        return float(found.sum() / total.sum())
-
     slow, theirs = timed(
         lambda: plain.distance_probe(examples(train, data.train), examples(dev, data.dev), 128)
     )
     fast, ours = timed(lambda: training.fit("distance", train, heads, training.Recipe(), CPU))
-    return Timing(slow, fast, uuas(theirs), uuas(ours), "both in full; quality is test UUAS")
+    note = "both in full; quality is test UUAS"
+    return Timing(slow, fast, uuas(theirs, test), uuas(ours, test), note)
 
 
 def encode() -> Timing:
@@ -131,7 +133,7 @@ def substitute() -> Timing:
     return Timing(slow, fast, float(np.mean(theirs)), float(np.mean(ours)), note)
 
 
-def _job(task: str, method: str) -> Job:
+def german(task: str, method: str) -> Job:
     return Job(SETTINGS.prompt_models[0], load_tasks(task, ["de"])[0], 100, "terms", method, 0)
 
 
@@ -161,7 +163,7 @@ def _stages(a: Asking) -> list[tuple[Any, list[prompts.Prompt]]]:
 @cache
 def _stock_cell() -> tuple[float, float]:
     """Stock PET's time for a cell, from 3 steps and 16 scored items of each stage, and its loss."""
-    a = questions().asking(_job("noun_number", "pet"))
+    a = questions().asking(german("noun_number", "pet"))
     gold, rates, losses = torch.from_numpy(a.data.gold(a.data.train)), [], []
     for answers, asked in _stages(a):
         stock = plain.StockPet(a.model, answers, a.recipe)
@@ -181,7 +183,7 @@ def _stock_cell() -> tuple[float, float]:
 
 def pet() -> Timing:
     slow, their_loss = _stock_cell()
-    a = questions().asking(_job("noun_number", "pet"))
+    a = questions().asking(german("noun_number", "pet"))
     gold, rates, losses = a.data.gold(a.data.train), [], []
     for answers, asked in _stages(a):
         net = tuning.network(a.model, answers, a.recipe, asked, 0)
@@ -199,12 +201,12 @@ def pet() -> Timing:
 
 def pet_lean() -> Timing:
     slow, _ = _stock_cell()
-    asking = questions().asking(_job("noun_number", "pet_lean"))
+    asking = questions().asking(german("noun_number", "pet_lean"))
     with empty_cache():
         fast, _ = timed(lambda: pet_student(asking))
     theirs, ours = (
         scores.average(
-            questions().predictions([_job(task, method) for task in QUALITY_CELLS])
+            questions().predictions([german(task, method) for task in QUALITY_CELLS])
         ).value
         for method in ("pet", "pet_lean")
     )

@@ -14,6 +14,7 @@ import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
 
+from helpers.encoding import products
 from helpers.errors import InputError, UnavailableError
 from helpers.store.cache import digest
 
@@ -35,10 +36,12 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """bfloat16 on GPUs that have it. It needs no loss scaling, so training can use it too."""
+def mixed_precision(device: torch.device, *, cpu: bool = False) -> AbstractContextManager[Any]:
+    """bfloat16 on GPUs that have it and, if `cpu`, on such processors. It needs no loss scaling."""
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.autocast("cuda", torch.bfloat16)
+    if device.type == "cpu" and cpu and products.has_bfloat16():
+        return torch.autocast("cpu", torch.bfloat16)
     return nullcontext()
 
 
@@ -52,7 +55,7 @@ def _keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(-3, 32 << 20)  # M_MMAP_THRESHOLD
-        mallopt(-1, 512 << 20)  # M_TRIM_THRESHOLD
+        mallopt(-1, 2000 << 20)  # M_TRIM_THRESHOLD
 
 
 _keep_freed_memory()

@@ -12,6 +12,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from helpers.encoding.products import linear
+
 FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
@@ -45,6 +47,13 @@ def embed(
     return embeddings.dropout(embeddings.LayerNorm(x))
 
 
+def _attend(q: Tensor, k: Tensor, v: Tensor, dropout: float) -> Tensor:
+    if q.is_cpu and q.dtype == torch.bfloat16:  # for which torch's own kernel is slow
+        with torch.autocast("cpu", enabled=False):
+            return _attend(q.float(), k.float(), v.float(), dropout)
+    return F.scaled_dot_product_attention(q, k, v, dropout_p=dropout)
+
+
 class Layer(nn.Module):
     """One transformer layer."""
 
@@ -59,26 +68,23 @@ class Layer(nn.Module):
         self.dropout = nn.Dropout(source.output.dropout.p)
         self.eval()
 
+    def project(self, asked: Tensor, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Queries for the pieces asked about, and keys and values for all."""
+        return linear(self.query, asked), linear(self.key, x), linear(self.value, x)
+
     def forward(self, x: Tensor, lengths: Sequence[int], rows: Tensor | None = None) -> Tensor:
         """x is [pieces, dim]. With `rows` [sequences, k], only those pieces are computed."""
         asked = x if rows is None else x[rows.flatten()]
         runs = [(len(list(group)), n) for n, group in groupby(lengths)]  # of equal length
         sizes = [count * n for count, n in runs]
         query_sizes = sizes if rows is None else [count * rows.shape[1] for count, _ in runs]
-        parts = zip(
-            self.query(asked).split(query_sizes),
-            self.key(x).split(sizes),
-            self.value(x).split(sizes),
-            strict=True,
-        )
+        query, key, value = self.project(asked, x)
+        parts = zip(query.split(query_sizes), key.split(sizes), value.split(sizes), strict=True)
         mixed = []
         for (count, _), part in zip(runs, parts, strict=True):
             shape = (count, -1, self.heads, x.shape[1] // self.heads)
             q, k, v = (t.view(shape).transpose(1, 2) for t in part)
             dropout = self.attention_dropout if self.training else 0.0
-            attended = F.scaled_dot_product_attention(q, k, v, dropout_p=dropout)
-            mixed.append(attended.transpose(1, 2).reshape(-1, x.shape[1]))
-        x = self.norm1(asked + self.dropout(self.merge(torch.cat(mixed))))
-        wide = self.up(x)
-        wide = F.gelu(wide) if wide.requires_grad else torch.ops.aten.gelu_(wide)
-        return self.norm2(x + self.dropout(self.down(wide)))
+            mixed.append(_attend(q, k, v, dropout).transpose(1, 2).reshape(-1, x.shape[1]))
+        x = self.norm1(asked + self.dropout(linear(self.merge, torch.cat(mixed))))
+        return self.norm2(x + self.dropout(linear(self.down, linear(self.up, x, gelu=True))))

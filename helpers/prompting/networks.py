@@ -114,26 +114,31 @@ class Packed(nn.Module):
         lengths = [len(prompt.ids) for prompt in prompts]
         device = self.layers[0].norm1.weight.device
         if self.frozen:
-            x = torch.cat(list(states)).to(device).float()
+            x = torch.cat([state.float() for state in states]).to(device)
         else:
             rows, seconds = [p.ids for p in prompts], [p.second for p in prompts]
             x = packed.embed(self.embeddings, rows, seconds=seconds, lookup=self.words)
         starts = accumulate(lengths, initial=0)
         answers = [[start + prompt.answer] for start, prompt in zip(starts, prompts, strict=False)]
+        # oneDNN compiles a kernel for each number of rows, so a blank sequence rounds it up.
+        if x.is_cpu and (spare := -len(x) % 16):
+            answers, lengths = [*answers, [len(x)]], [*lengths, spare]
+            x = nn.functional.pad(x, (0, 0, 0, spare))
         *lower, last = layers or self.layers
         for layer in lower:
             x = layer(x, lengths)
-        x = self.head(last(x, lengths, torch.tensor(answers, device=device)))
-        if not self.cloze:
-            return x
-        return (x @ self.output(self.label_ids).T + self.bias(self.label_ids).T) @ self.averaging
+        x = last(x, lengths, torch.tensor(answers, device=device))[: len(prompts)]
+        # bfloat16 would round logits of about 10 to sixteenths, and make ties between labels.
+        with torch.autocast(device.type, enabled=False):
+            x = self.head(x.float())
+            if self.cloze:
+                x = x @ self.output(self.label_ids).T + self.bias(self.label_ids).T
+            return x @ self.averaging if self.cloze else x
 
     def quantised(self) -> list[packed.Layer]:
         """Its layers with 8-bit products, for scoring."""
         norms = [layer.norm2 for layer in [self.layers[0], *self.layers]]
-        return [
-            int8.quantised(layer, norm) for layer, norm in zip(self.layers, norms, strict=False)
-        ]
+        return list(map(int8.quantised, self.layers, norms))
 
     def encoder(self, model: Model) -> Any:
         """A Hugging Face encoder with this network's weights."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +15,7 @@ from helpers.encoding.models import Model, batch_pieces, mixed_precision
 from helpers.errors import InputError
 from helpers.progress import progress
 from helpers.prompting.networks import Packed, Padded, Rows, Verbalizer
+from helpers.prompting.optimiser import adamw
 from helpers.prompting.prompts import Prompt
 from helpers.store import cache
 
@@ -78,20 +81,28 @@ def distillation_loss(logits: Tensor, teacher: Tensor, temperature: float) -> Te
     return F.kl_div(student, soft_labels, reduction="batchmean") * temperature**2
 
 
+def _budget(model: Model, recipe: Recipe) -> int:
+    return int8.PIECES if recipe.uses_int8(model) else batch_pieces(model.device)
+
+
+@lru_cache(maxsize=1)
+def _lower_layers(base: Any, count: int, eight_bits: bool) -> list[packed.Layer]:
+    layers = [packed.Layer(layer) for layer in base.encoder.layer[:count]]
+    norms = [base.embeddings.LayerNorm, *(layer.norm2 for layer in layers)]
+    return list(map(int8.quantised, layers, norms)) if eight_bits else layers
+
+
 @torch.inference_mode()
 def lower_states(model: Model, prompts: Sequence[Prompt], recipe: Recipe) -> list[Tensor]:
     """Each prompt's activations above the frozen layers, [pieces, dim] in float16."""
     base = model.masked_lm().base_model
-    layers = [packed.Layer(layer) for layer in base.encoder.layer[: recipe.frozen_layers(model)]]
-    if recipe.uses_int8(model):
-        norms = [base.embeddings.LayerNorm, *(layer.norm2 for layer in layers)]
-        layers = [int8.quantised(layer, norm) for layer, norm in zip(layers, norms, strict=False)]
+    layers = _lower_layers(base, recipe.frozen_layers(model), recipe.uses_int8(model))
     states: dict[int, Tensor] = {}
-    groups = pieces.batches([len(p.ids) for p in prompts], batch_pieces(model.device))
+    groups = pieces.batches([len(p.ids) for p in prompts], _budget(model, recipe))
     for group in progress(groups, "Frozen layers"):
         rows, seconds = [prompts[i].ids for i in group], [prompts[i].second for i in group]
         lengths = [len(row) for row in rows]
-        with mixed_precision(model.device):
+        with mixed_precision(model.device, cpu=not recipe.uses_int8(model)):
             x = packed.embed(base.embeddings, rows, seconds=seconds)
             for layer in layers:
                 x = layer(x, lengths)
@@ -143,47 +154,36 @@ def fit(
     """AdamW with linear decay and clipping; no weight decay on biases and layer norms."""
     states = _cached_states(model, prompts, recipe)
     wanted = torch.from_numpy(targets).to(model.device)
-    weights = [p for p in net.parameters() if p.requires_grad]
-    groups = [
-        {
-            "params": [p for p in weights if (p.ndim > 1 and p.shape[1] > 1) == matrices],
-            "weight_decay": recipe.weight_decay * matrices,
-        }
-        for matrices in (True, False)
-    ]
-    optimiser = torch.optim.AdamW(groups, recipe.rate, fused=model.device.type != "mps")
     tables = [m for m in net.modules() if isinstance(m, Rows) and m.weight.shape[1] > 1]
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     orders = [rng.permutation(len(prompts)) for _ in range(recipe.epochs)]
     steps = [order[part] for order in orders for part in pieces.chunks(len(order), recipe.batch)]
     net.train(recipe.dropout)
-    for done, batch in enumerate(progress(steps, "Fine-tuning")):
-        remaining = (len(steps) - done) / max(1, len(steps) - recipe.warmup)
-        rate = recipe.rate * (done / recipe.warmup if done < recipe.warmup else remaining)
-        for group in optimiser.param_groups:
-            group["lr"] = rate
-        with mixed_precision(model.device):
-            logits = net([prompts[i] for i in batch], [states[i] for i in batch if states])
-        error = loss(logits.float(), wanted[batch])
-        if not error.isfinite():
-            raise InputError(f"Training diverged at a rate of {recipe.rate}. Lower the rate.")
-        error.backward()
-        torch.nn.utils.clip_grad_norm_(weights, recipe.clip, foreach=model.device.type != "mps")
-        optimiser.step()
-        optimiser.zero_grad()
-        for table in tables:
-            table.decay *= 1 - rate * recipe.weight_decay
+    with adamw(net, recipe.weight_decay, recipe.clip) as optimiser:
+        for done, batch in enumerate(progress(steps, "Fine-tuning")):
+            remaining = (len(steps) - done) / max(1, len(steps) - recipe.warmup)
+            rate = recipe.rate * (done / recipe.warmup if done < recipe.warmup else remaining)
+            with mixed_precision(model.device, cpu=True):
+                logits = net([prompts[i] for i in batch], [states[i] for i in batch if states])
+            error = loss(logits.float(), wanted[batch])
+            if not error.isfinite():
+                raise InputError(f"Training diverged at a rate of {recipe.rate}. Lower the rate.")
+            error.backward()
+            optimiser.step(rate)
+            for table in tables:
+                table.decay *= 1 - rate * recipe.weight_decay
     return net.eval()
 
 
 def score(net: Network, model: Model, prompts: Sequence[Prompt], recipe: Recipe) -> np.ndarray:
     """Logits, [prompts, labels]."""
     states = _cached_states(model, prompts, recipe)
-    budget = batch_pieces(model.device)
+    budget, eight_bits = _budget(model, recipe), recipe.uses_int8(model)
     logits: dict[int, Tensor] = {}
-    with torch.inference_mode(), mixed_precision(model.device):
-        layers = net.quantised() if isinstance(net, Packed) and recipe.uses_int8(model) else []
+    # Not inference_mode, under which autocast would round the weights again for every batch.
+    with torch.no_grad(), mixed_precision(model.device, cpu=not eight_bits):
+        layers = net.quantised() if isinstance(net, Packed) and eight_bits else []
         for group in progress(pieces.batches([len(p.ids) for p in prompts], budget), "Scoring"):
             rows = net([prompts[i] for i in group], [states[i] for i in group if states], layers)
             logits.update(zip(group, rows.float().cpu(), strict=True))

@@ -8,9 +8,11 @@ import dataclasses
 import hashlib
 import io
 import json
+import math
 import os
 import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +26,7 @@ from helpers.store import atomic, paths
 DEFAULT_CAP_GB = 30.0
 _SEAL = 32  # bytes of checksum
 _ENTRY = re.compile(rf"[0-9a-f]{{32}}|\.[0-9a-f]{{32}}{re.escape(atomic.PARTIAL)}")
+_untrimmed: defaultdict[Path, float] = defaultdict(lambda: math.inf)  # bytes since the last trim
 
 
 def _plain(value: Any) -> Any:
@@ -78,7 +81,10 @@ def writing(path: Path) -> Iterator[BinaryIO]:
         seal = _checksum(file, file.seek(0, os.SEEK_END))
         file.seek(0, os.SEEK_END)
         file.write(seal)
-    trim()
+        _untrimmed[paths.entries()] += file.tell()
+    if _untrimmed[paths.entries()] > cap() / 200:  # listing every entry costs more than one write
+        trim()
+        _untrimmed[paths.entries()] = 0
 
 
 def read(path: Path) -> bytes | None:

@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 import torch
 
+from helpers.anomaly import judges
 from helpers.corpus import datasets
 from helpers.corpus.sentence import words_of
 from helpers.encoding import vectors
 from helpers.probing import training
+from helpers.prompting import splits, tasks
+from helpers.prompting.methods import METHODS, Asking
 from helpers.prompting.pet import Pet
-from helpers.prompting.training import Recipe
+from helpers.prompting.training import LEAN, Recipe
 
 pytestmark = pytest.mark.parametrize(
     "device",
@@ -31,7 +34,7 @@ def close(a, b):
     return np.corrcoef(np.ravel(a), np.ravel(b))[0, 1] > 0.98
 
 
-@pytest.mark.parametrize("family", ["bert", "gpt2"])
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert", "gpt2"])
 def test_encoding(tiny, device, family):
     words = words_of(datasets.showcase())
     assert close(
@@ -57,15 +60,46 @@ def test_probes(tiny, device, kind):
     )
 
 
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
 @pytest.mark.parametrize("frozen", [0, 0.5])
-def test_pet(tiny, numbers, device, frozen, monkeypatch, tmp_path):
+def test_pet(tiny, numbers, device, family, frozen, monkeypatch, tmp_path):
     logits = []
     for name in ("cpu", device):
         monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / name))
         recipe = Recipe(repetitions=1, dropout=False, frozen=frozen, keep_patterns=5)
         logits.append(
-            Pet(replace(tiny(), device_name=name), numbers, "terms", recipe, 0).student_logits(
-                numbers.test
-            )
+            Pet(
+                replace(tiny(family), device_name=name), numbers, "terms", recipe, 0
+            ).student_logits(numbers.test)
         )
     assert close(*logits)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_mostly_agrees(tiny, device, name, monkeypatch, tmp_path):
+    monkeypatch.setattr(splits, "pooled", lambda *_, **__: datasets.showcase())
+    data = splits.build(tasks.load_tasks("noun_number", ["own"])[0], train=12)
+    data = replace(data, task=replace(data.task, patterns=data.task.patterns[:1]))
+    recipe = LEAN if METHODS[name].recipe == "lean" else Recipe(repetitions=1, dropout=False)
+    answers = []
+    for where in ("cpu", device):
+        monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / where))
+        asking = Asking(replace(tiny(), device_name=where), data, "terms", recipe, 0)
+        answers.append(METHODS[name].result(asking)["predictions"])
+    assert np.equal(*answers).mean() >= 0.8
+
+
+def test_surprisal(tiny, device):
+    words = words_of(datasets.showcase())
+    found = [judges.surprisal(replace(tiny("gpt2"), device_name=d), words) for d in ("cpu", device)]
+    assert close(*map(np.concatenate, found))
+
+
+def test_plausible_words(tiny, device):
+    words = words_of(datasets.showcase())
+    options = [{1: ["river", "table", "ideas"]} for _ in words]
+    found = [
+        [own[1] for own in judges.fit_scores(replace(tiny(), device_name=d), words, options)]
+        for d in ("cpu", device)
+    ]
+    assert close(*found)

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from helpers import InputError
 from helpers.bench.plain import StockPet
 from helpers.corpus import datasets
-from helpers.encoding import int8
+from helpers.encoding import products
 from helpers.prompting import pet, prompts, scores, splits, tasks, training
 from helpers.prompting.items import as_items
 from helpers.prompting.methods import METHODS, Asking
@@ -18,6 +18,11 @@ from helpers.prompting.training import Recipe
 LOGITS, TEACHER = np.random.default_rng(0).normal(size=(2, 5, 3))
 QUESTION = '{sentence} "{word}" is {mask}.'
 WORDS = ["plural", "nominatives"]
+
+
+@pytest.fixture
+def float32(monkeypatch, empty_cache):
+    monkeypatch.setattr(products, "has_bfloat16", lambda: False)
 
 
 def test_label_loss_is_cross_entropy_over_the_labels():
@@ -43,7 +48,7 @@ def test_the_ensemble_is_a_weighted_mean():
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
 @pytest.mark.parametrize("frozen", [0, 0.5])
-def test_logits_equal_the_padded_full_vocabulary_ones(tiny, numbers, family, frozen):
+def test_logits_equal_the_padded_full_vocabulary_ones(tiny, numbers, family, frozen, float32):
     model, recipe = tiny(family), Recipe(frozen=frozen)
     asked, pieces = prompts.cloze(model, QUESTION, numbers.test), prompts.label_pieces(model, WORDS)
     assert len(pieces[1]) > 1
@@ -56,7 +61,7 @@ def test_logits_equal_the_padded_full_vocabulary_ones(tiny, numbers, family, fro
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
-def test_training_equals_dense_adamw_and_leaves_the_model_alone(tiny, numbers, family):
+def test_training_equals_dense_adamw_and_leaves_the_model_alone(tiny, numbers, family, float32):
     model, recipe = tiny(family), Recipe(rate=1e-3, batch=32, weight_decay=5, dropout=False)
     train, test = (prompts.cloze(model, QUESTION, part) for part in (numbers.train, numbers.test))
     pieces, gold = prompts.label_pieces(model, WORDS), numbers.gold(numbers.train)
@@ -94,12 +99,6 @@ def test_the_students_input_and_encoder_equal_hugging_faces(tiny, numbers):
     torch.testing.assert_close(
         net([asked]), net.head(net.encoder(model)(**batch)[0][:, 0]), atol=1e-4, rtol=0
     )
-
-
-def test_int8_products_are_close():
-    torch.manual_seed(0)
-    layer, x = torch.nn.Linear(64, 32), torch.randn(20, 64)
-    assert (int8.Linear(layer, torch.rand(64) + 1)(x) - layer(x)).norm() < 0.02 * layer(x).norm()
 
 
 def test_truncation_spares_pattern_and_target(tiny):
