@@ -1,21 +1,14 @@
 # The prompting cells of the published edition, the most important first.
-# What a grid leaves out comes from the profile: all nine tasks in all their languages, with mBERT.
+# What a grid leaves out comes from the profile: all nine tasks in all their languages, with mBERT
+# and two seeds.
 format: 1
 profile: paper
 grids:
-  - methods: [majority, suffix, preceding_word, probe, mask_before, in_place_plus]
+  - methods: [majority, suffix, preceding_word, zero_shot, zero_shot_calibrated, probe, in_place]
     train_sizes: [100]
     verbalizers: [terms]
-  - methods: [zero_shot, zero_shot_calibrated, in_place, fine_tune, all_words, all_words_large]
-    train_sizes: [100]
-    verbalizers: [terms]
-  # Does the meaning of the labels, or the place of the mask, do the work?
-  - methods: [question, mask_before]
-    tasks: [noun_number, gender, case]
-    languages: [de, is]
-    train_sizes: [100]
-    verbalizers: [terms, context, arbitrary, permuted]
-  # The 32 cells of Tables 4 to 7, and Table 15.
+  - {methods: [fine_tune, mask_before, in_place_plus], train_sizes: [100], verbalizers: [terms], seeds: [0]}
+  # The 32 cells of Tables 4 to 7.
   - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [0]}
   - methods: [pet_lean_ensemble, pet_lean]
     tasks: [case, subject_object]
@@ -28,12 +21,27 @@ grids:
     train_sizes: [250, 500]
     verbalizers: [context]
     seeds: [0]
-  - {methods: [all_words_pet_lean], train_sizes: [100], seeds: [0]}
+  # Tables 13 to 15.
+  - {methods: [all_words, all_words_large], train_sizes: [100], verbalizers: [terms]}
+  - {methods: [all_words_pet_lean], train_sizes: [100], verbalizers: [terms], seeds: [0]}
   - methods: [pet_ensemble, pet]
     tasks: [noun_number, gender, case]
     languages: [de]
     train_sizes: [100]
     verbalizers: [terms]
+    seeds: [0]
+  # Does the meaning of the labels, or the place of the mask, do the work?
+  - methods: [question]
+    tasks: [noun_number, gender, case]
+    languages: [de, is]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
+  - methods: [mask_before]
+    tasks: [gender, case]
+    languages: [de, is]
+    train_sizes: [100]
+    verbalizers: [context, arbitrary, permuted]
     seeds: [0]
   - prompt_models: [xlm-roberta-large]
     methods: [zero_shot, zero_shot_calibrated, probe, in_place]
@@ -47,7 +55,8 @@ grids:
     train_sizes: [100]
     verbalizers: [terms]
     seeds: [0]
-  # The second seed.
+  # Second seeds.
+  - {methods: [fine_tune, mask_before, in_place_plus], train_sizes: [100], verbalizers: [terms]}
   - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [1]}
-  - {methods: [pet_lean], tasks: [case, subject_object], languages: [de], train_sizes: [250, 500]}
-  - {methods: [pet_lean], tasks: [gender], languages: [de], train_sizes: [250, 500], verbalizers: [context]}
+  - {methods: [pet_lean_ensemble, pet_lean], tasks: [case, subject_object], languages: [de]}
+  - {methods: [pet_lean_ensemble, pet_lean], tasks: [gender], languages: [de], verbalizers: [context]}

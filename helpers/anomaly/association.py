@@ -58,39 +58,61 @@ class Counts:
     def frequencies(self, words: Iterable[str]) -> np.ndarray:
         return self.frequency[self.ids(words)]
 
-    def table(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
-        """k11, k12, k21 and k22 for pairs of word ids."""
+    def _together(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         if not len(a):
-            return (np.zeros(0),) * 4
+            return np.zeros(0, int)
         used = np.zeros(len(self.frequency), bool)
         used[a] = used[b] = True
         column = np.cumsum(used) - 1
         present = self._presence[:, np.flatnonzero(used)].astype(np.int32)
-        together = (present.T @ present).tocsr()  # only among the words asked about
+        together = present.T @ present  # only among the words asked about
         if used.sum() <= 6000:  # small enough to look pairs up directly
             together = together.toarray()
-        both = together[column[a], column[b]]
+        return together[column[a], column[b]]
+
+    def table(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
+        """k11, k12, k21 and k22 for pairs of word ids."""
+        both = self._together(a, b)
         only_a, only_b = self.frequency[a] - both, self.frequency[b] - both
         return both, only_a, only_b, self.sentences - both - only_a - only_b
 
     def association(self, a: np.ndarray, b: np.ndarray, *, signed: bool = False) -> np.ndarray:
         """Each pair's LLR or, if `signed`, its root: negative if the words avoid each other."""
-        k11, k12, k21, k22 = (k.astype(float) for k in self.table(a, b))
-        scores = llr(k11, k12, k21, k22)
-        return np.sign(k11 * k22 - k12 * k21) * np.sqrt(scores) if signed else scores
+
+        def scores(both: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            found = llr(both, first - both, second - both, self.sentences - first - second + both)
+            excess = both * float(self.sentences) - first * second.astype(float)
+            return np.sign(excess) * np.sqrt(found) if signed else found
+
+        # Most pairs never meet, and then their two frequencies settle the score.
+        both = self._together(a, b)
+        levels, level = np.unique(self.frequency, return_inverse=True)
+        kind, met = level[a] * len(levels) + level[b], np.flatnonzero(both)
+        known = np.zeros(len(levels) ** 2)
+        needed = np.flatnonzero(np.bincount(kind[both == 0]))
+        first, second = np.divmod(needed, len(levels))
+        known[needed] = scores(np.zeros_like(needed), levels[first], levels[second])
+        result = known[kind]
+        result[met] = scores(both[met], self.frequency[a[met]], self.frequency[b[met]])
+        return result
 
     def strongest(self, groups: Sequence[np.ndarray], *, signed: bool = False) -> list[np.ndarray]:
         """For each [candidates, words] array of ids, each candidate's largest pairwise score."""
-        if not groups:
-            return []
-        pairs = {n: np.triu_indices(n, 1) for n in {group.shape[1] for group in groups}}
-        a, b = (
-            np.concatenate([group[:, pairs[group.shape[1]][side]].ravel() for group in groups])
-            for side in (0, 1)
-        )
-        ends = np.cumsum([len(group) * len(pairs[group.shape[1]][0]) for group in groups])
+        alike: dict[tuple[int, ...], list[int]] = {}
+        for i, group in enumerate(groups):
+            if group.shape[1] > 1:
+                alike.setdefault(group.shape, []).append(i)
+        largest = [np.zeros(len(group)) for group in groups]
+        if not alike:
+            return largest
+        sides = []  # for each shape, both words of every pair: [pairs, groups, candidates]
+        for (_, words), members in alike.items():
+            ids = np.array([groups[i].T for i in members], np.int32).swapaxes(0, 1)
+            sides.append([ids[side] for side in np.triu_indices(words, 1)])
+        a, b = (np.concatenate([pair[side].ravel() for pair in sides]) for side in (0, 1))
+        ends = np.cumsum([first.size for first, _ in sides])
         parts = np.split(self.association(a, b, signed=signed), ends[:-1])
-        return [
-            part.reshape(len(group), -1).max(1) if len(part) else np.zeros(len(group))
-            for group, part in zip(groups, parts, strict=True)
-        ]
+        for members, (first, _), part in zip(alike.values(), sides, parts, strict=True):
+            for i, row in zip(members, part.reshape(first.shape).max(0), strict=True):
+                largest[i] = row
+        return largest

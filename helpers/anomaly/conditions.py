@@ -6,6 +6,7 @@ A new condition is one function in `CONDITIONS`.
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -81,17 +82,27 @@ class Substituter:
         signed: bool = False,
     ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """For each sentence, [candidates, gaps] pool indices, and each candidate's largest LLR."""
-        picks, ids = [], []
-        for sentence, own in zip(sentences, gaps, strict=True):
-            lots = generator(sentence, seed).random((self.candidates, len(own)))
-            drawn = (lots * [len(gap.allowed) for gap in own]).astype(int)
-            words = np.empty_like(drawn)
-            for j, gap in enumerate(own):
-                drawn[:, j] = gap.allowed[drawn[:, j]]
-                words[:, j] = gap.pool.ids[drawn[:, j]]
-            picks.append(drawn)
-            ids.append(words)
+        every = [gap for own in gaps for gap in own]
+        if not every:
+            picks = [np.zeros((self.candidates, 0), int) for _ in gaps]
+            return picks, self.bank.counts.strongest(picks)
+        lots = [
+            generator(sentence, seed).random((self.candidates, len(own)))
+            for sentence, own in zip(sentences, gaps, strict=True)
+        ]
+        places = np.hstack(lots) * [len(gap.allowed) for gap in every]  # [candidates, all gaps]
+        drawn = _take([gap.allowed for gap in every], places.astype(int))
+        words = _take([gap.pool.ids for gap in every], drawn)
+        spans = list(pairwise(accumulate(map(len, gaps), initial=0)))
+        picks, ids = ([table[:, start:end] for start, end in spans] for table in (drawn, words))
         return picks, self.bank.counts.strongest(ids, signed=signed)
+
+
+def _take(arrays: Sequence[np.ndarray], places: np.ndarray) -> np.ndarray:
+    """arrays[j][places[:, j]] for all columns j at once. Many of the arrays are the same one."""
+    distinct = {id(array): array for array in arrays}
+    starts = dict(zip(distinct, accumulate(map(len, distinct.values()), initial=0), strict=False))
+    return np.concatenate(list(distinct.values()))[places + [starts[id(a)] for a in arrays]]
 
 
 def generator(sentence: Sentence, seed: int) -> np.random.Generator:

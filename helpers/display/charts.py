@@ -8,6 +8,8 @@ import pandas as pd
 
 from helpers.display import style
 
+_SHAPES = {"the paper's": "diamond", "majority": "square"}
+
 
 def _tooltips(data: pd.DataFrame) -> list[alt.Tooltip]:
     return [
@@ -74,6 +76,30 @@ def estimates(
     return chart.facet(
         row=alt.Row(f"{panels}:N", sort=_order(data[panels]), title=None, header=header)
     )
+
+
+def side_by_side(
+    data: pd.DataFrame, y: str, series: str, title: str, *, menu: str | None = None
+) -> Any:
+    """Several scores on each row, told apart by shape and colour. Ours have intervals."""
+    data = _only(data, menu, y, series, "value", "low", "high")
+    names = _order(data[series])
+    shapes = [_SHAPES.get(name, "circle") for name in names]
+    base = alt.Chart().encode(
+        y=alt.Y(f"{y}:N", sort=_order(data[y]), title=None, axis=alt.Axis(grid=True)),
+        tooltip=_tooltips(data),
+    )
+    paint = alt.Color(f"{series}:N", scale=style.colours(names))
+    marks = base.mark_point(size=75, filled=True, opacity=0.9).encode(
+        x=alt.X("value:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=6)),
+        color=paint,
+        shape=alt.Shape(f"{series}:N", scale=alt.Scale(domain=names, range=shapes)),
+    )
+    whiskers = base.mark_rule(strokeWidth=1.5, color=style.BLUE).encode(x="low:Q", x2="high:Q")
+    chart = alt.layer(whiskers, marks, data=data).properties(
+        width=style.WIDTH - 60, height=alt.Step(23)
+    )
+    return with_menus(chart, data, [menu]) if menu and data[menu].nunique() > 1 else chart
 
 
 def curves(
@@ -149,9 +175,17 @@ def boxes(data: pd.DataFrame, group: str, value: str, name: str, title: str) -> 
 
 
 def grid(
-    data: pd.DataFrame, x: str, y: str, value: str, title: str, *, spec: str = ".2f", step: int = 44
+    data: pd.DataFrame,
+    x: str,
+    y: str,
+    value: str,
+    title: str,
+    *,
+    spec: str = ".2f",
+    step: int = 44,
+    missing: str = "",
 ) -> Any:
-    """A heat map with its numbers."""
+    """A heat map with its numbers. A row without a value reads as `missing`."""
     base = alt.Chart(data).encode(
         x=alt.X(f"{x}:N", sort=_order(data[x]), axis=alt.Axis(labelAngle=-35), title=x),
         y=alt.Y(f"{y}:N", sort=_order(data[y]), title=y),
@@ -165,9 +199,12 @@ def grid(
         text=alt.Text(f"{value}:Q", format=spec),
         color=alt.condition(dark, alt.value("white"), alt.value(style.INK)),
     )
-    return (base.mark_rect().encode(color=colour) + numbers).properties(
-        width=alt.Step(step), height=alt.Step(24)
-    )
+    known = f"isValid(datum['{value}'])"
+    chart = base.mark_rect().encode(color=colour) + numbers.transform_filter(known)
+    if missing:
+        words = base.mark_text(text=missing, fontSize=9, color="#555")
+        chart += words.transform_filter(f"!{known}")
+    return chart.properties(width=alt.Step(step), height=alt.Step(24))
 
 
 def with_menus(

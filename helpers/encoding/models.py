@@ -4,7 +4,8 @@ import ctypes
 import hashlib
 import os
 import platform
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from helpers.encoding import products
 from helpers.errors import InputError, UnavailableError
@@ -22,6 +24,8 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 _MODEL_FILES = (".json", ".safetensors", ".txt", ".model")
+# Not cuDNN's, which plans anew for every sentence length and takes far longer over that.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -36,13 +40,17 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def mixed_precision(device: torch.device, *, cpu: bool = False) -> AbstractContextManager[Any]:
+@contextmanager
+def mixed_precision(device: torch.device, *, cpu: bool = False) -> Iterator[None]:
     """bfloat16 on GPUs that have it and, if `cpu`, on such processors. It needs no loss scaling."""
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.autocast("cuda", torch.bfloat16)
-    if device.type == "cpu" and cpu and products.has_bfloat16():
-        return torch.autocast("cpu", torch.bfloat16)
-    return nullcontext()
+        with torch.autocast("cuda", torch.bfloat16), sdpa_kernel(_ATTENTION):
+            yield
+    elif device.type == "cpu" and cpu and products.has_bfloat16():
+        with torch.autocast("cpu", torch.bfloat16):
+            yield
+    else:
+        yield
 
 
 def batch_pieces(device: torch.device) -> int:

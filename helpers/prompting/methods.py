@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from helpers.encoding import vectors
-from helpers.encoding.models import Model
+from helpers.encoding.models import Model, mixed_precision
 from helpers.prompting import classifiers, prompts, training
 from helpers.prompting.pet import PatternModel, Pet, accuracy
 from helpers.prompting.splits import Data
@@ -140,7 +140,8 @@ def all_words_after_pet(a: Asking) -> Answer:
     sources = classifiers.all_words_sources(a.data, large=True)
     needed = sorted({*sources, *a.data.test.source})
     words = [a.data.pool[source].words for source in needed]
-    last = vectors.compute(tuned, words, [a.model.layers])[a.model.layers]
+    with mixed_precision(a.model.device, cpu=True):
+        last = vectors.compute(tuned, words, [a.model.layers])[a.model.layers]
     rows = dict(zip(needed, np.split(last, np.cumsum([len(w) for w in words])), strict=False))
     return classifiers.all_words_probe(rows, a.data, sources, a.seed), {"sentences": len(sources)}
 

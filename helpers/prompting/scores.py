@@ -1,5 +1,8 @@
 """From predictions by item to result tables."""
 
+from collections.abc import Mapping
+from functools import reduce
+
 import pandas as pd
 from sklearn.metrics import f1_score
 
@@ -40,6 +43,18 @@ def by_cell(predictions: pd.DataFrame) -> pd.DataFrame:
         seeds = (cell.gold == cell.predicted).groupby(cell.seed).mean()
         rows.append([*key, *_scores(cell), len(seeds), seeds.max() - seeds.min() > UNSTABLE])
     return pd.DataFrame(rows, columns=[*CELL, *_SCORES, "seeds", "unstable"])
+
+
+def tasks_of(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[["language", "task"]].drop_duplicates()
+
+
+def on_common_tasks(answers: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Each set of answers on the tasks that all of them have, so that their means compare."""
+    if not answers:
+        return {}
+    common = reduce(pd.DataFrame.merge, map(tasks_of, answers.values()))
+    return {name: rows.merge(common) for name, rows in answers.items() if len(common)}
 
 
 def _by_item(rows: pd.DataFrame) -> pd.Series:
