@@ -4,7 +4,7 @@ import copy
 import math
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -73,7 +73,7 @@ def _entropy(*counts: int) -> float:
 
 
 def largest_llrs(
-    text: Sequence[Sequence[str]], options: Sequence[Sequence[Sequence[str]]], lots: Sequence[Any]
+    text: Sequence[Sequence[str]], options: Sequence[Sequence[Sequence[str]]], lots: Iterable[Any]
 ) -> list[list[float]]:
     """Count, draw candidates from each gap's options by the given lots, and score them."""
     alone: Counter[str] = Counter()

@@ -1,5 +1,6 @@
 """One function a stage. Each times the plain recipe and ours in the same process, on the CPU."""
 
+import gc
 import os
 import tempfile
 import time
@@ -12,13 +13,14 @@ from unittest import mock
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from helpers.anomaly.association import Counts
 from helpers.anomaly.conditions import generator
 from helpers.bench import plain
 from helpers.corpus import datasets
 from helpers.corpus.sentence import words_of
-from helpers.encoding import pieces, vectors
+from helpers.encoding import pieces, products, vectors
 from helpers.probing import metrics, training, trees
 from helpers.probing.probe import Probe
 from helpers.prompting import prompts, scores
@@ -43,6 +45,7 @@ class Timing(NamedTuple):
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    gc.collect()  # so that no one pays for the other's garbage
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
@@ -92,6 +95,13 @@ def probe() -> Timing:
     return Timing(slow, fast, uuas(theirs, test), uuas(ours, test), note)
 
 
+def _product_rate(multiply: Callable[[Tensor, Tensor], Tensor]) -> float:
+    """Float32 operations a second, over a few seconds of large products."""
+    a = torch.randn(2048, 2048)
+    multiply(a, a.T)
+    return 2 * 2048**3 * 60 / timed(lambda: [float(multiply(a, a.T)[0, 0]) for _ in range(60)])[0]
+
+
 def encode() -> Timing:
     model, sentences = study().model, words_of(datasets.subset(study().corpus.train, 600))
     layers = range(model.layers + 1)
@@ -103,8 +113,7 @@ def encode() -> Timing:
     cosine = torch.cosine_similarity(last, torch.from_numpy(ours[model.layers]).float()).min()
     count = sum(len(aligned.ids) + 2 for aligned in pieces.align(model.tokenizer, sentences))
     rate = 24 * model.config.hidden_size**2 * model.layers * count / fast
-    a = torch.randn(2048, 2048)
-    peak = 2 * 2048**3 * 60 / timed(lambda: [float((a @ a)[0, 0]) for _ in range(60)])[0]
+    peak = max(map(_product_rate, (torch.matmul, products.matmul)))
     note = (
         f"600 sentences; quality is the lowest cosine; {rate / peak:.0%} of {peak / 1e9:.0f}"
         " GFLOP/s"
@@ -118,15 +127,13 @@ def substitute() -> Timing:
     sentences = how.eligible([s for part in data.splits.values() for s in part])
     gaps = list(map(how.bank.gaps, sentences))
     options = [[[g.pool.words[i] for i in g.allowed] for g in own] for own in gaps]
-    lots = [
+    lots = (  # drawn while the clock runs, as ours are
         generator(s, 0).random((10, len(own))).tolist()
         for s, own in zip(sentences, gaps, strict=True)
-    ]
+    )
     slow, theirs = timed(lambda: plain.largest_llrs(text, options, lots))
-    fast, ours = timed(
-        lambda: replace(how, bank=replace(how.bank, counts=Counts(text))).draw(sentences, gaps, 0)[
-            1
-        ]
+    fast, (_, ours) = timed(
+        lambda: replace(how, bank=replace(how.bank, counts=Counts(text))).draw(sentences, gaps, 0)
     )
     note = f"{len(sentences)} sentences; quality is the mean score; largest difference "
     note += f"{np.abs(np.subtract(theirs, ours)).max():.0e}"

@@ -1,6 +1,7 @@
 """Linear maps through the fastest matrix product that the processor has."""
 
 from collections.abc import Callable
+from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -15,6 +16,7 @@ def has_bfloat16() -> bool:
     )
 
 
+@cache
 def has_onednn() -> bool:
     """Torch sends float32 products to MKL, which uses AVX-512 on Intel's processors only."""
     return torch.backends.mkldnn.is_available() and bool(
@@ -22,14 +24,19 @@ def has_onednn() -> bool:
     )
 
 
-def onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False) -> Tensor:
+def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False) -> Tensor:
     after = ("gelu", [], "none") if gelu else ("none", [], "")
     return torch.ops.mkldnn._linear_pointwise(x, weight, bias, *after)
+
+
+def matmul(a: Tensor, b: Tensor) -> Tensor:
+    """`a @ b` for a matrix b, where no gradient is needed."""
+    return _onednn(a, b.T) if a.is_cpu and has_onednn() else a @ b
 
 
 def linear(layer: Callable[[Tensor], Tensor], x: Tensor, *, gelu: bool = False) -> Tensor:
     """`layer(x)`, and then GELU if asked."""
     plain = x.is_cpu and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
     if plain and isinstance(layer, nn.Linear) and has_onednn():
-        return onednn(x, layer.weight, layer.bias, gelu=gelu)
+        return _onednn(x, layer.weight, layer.bias, gelu=gelu)
     return F.gelu(layer(x)) if gelu else layer(x)

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from helpers.encoding.pieces import chunks
+from helpers.encoding.products import matmul
 from helpers.probing import trees
 
 KINDS = ("distance", "depth", "perceptron")
@@ -75,7 +76,7 @@ def whitening(vectors: Sequence[np.ndarray], *, centre: bool) -> tuple[Tensor, T
     sample = torch.from_numpy(np.concatenate(vectors[::every])).float()
     mean = sample.mean(0) if centre else torch.zeros(sample.shape[1])
     sample -= mean
-    variances, axes = torch.linalg.eigh((sample.T @ sample).double() / len(sample))
+    variances, axes = torch.linalg.eigh(matmul(sample.T, sample).double() / len(sample))
     # The floor keeps directions that a small corpus never visits from being blown up.
     floor = variances.mean() * 1e-6 + variances.median() * max(0.01, len(variances) / len(sample))
     scarce = 20 * len(variances) / len(sample) - 1  # with few words, whitening only magnifies noise
@@ -106,21 +107,21 @@ def fit(
         for part in chunks(len(members), recipe.batch):
             h = torch.from_numpy(np.stack([vectors[i] for i in members[part]])).to(device)
             gold = torch.from_numpy(np.stack([target(heads[i]) for i in members[part]]))
-            steps.append(((h.float() - mean) @ whiten, gold.to(device)))  # [b, n, dim]
+            steps.append((matmul(h.float().sub_(mean), whiten), gold.to(device)))  # [b, n, dim]
 
     dim = len(whiten)
     start = rng.normal(size=(dim, recipe.rank)) / np.sqrt(dim * recipe.rank)
-    matrix = torch.from_numpy(start).float().to(device)
+    matrix = torch.from_numpy(start.T.copy()).float().to(device)  # B transposed, which is faster
     rate = recipe.rate * (2 if kind == "depth" else 1)
     optimiser = torch.optim.Adam([matrix], rate, fused=device.type != "mps")
     epochs = max(recipe.epochs, min(5 * recipe.epochs, -(-recipe.min_steps // len(steps))))
     order = np.concatenate([rng.permutation(len(steps)) for _ in range(epochs)])
     for done, step in enumerate(order):
         h, gold = steps[step]
-        _, gradient = LOSSES[kind](h @ matrix, gold)
-        matrix.grad = h.flatten(0, 1).T @ gradient.flatten(0, 1)
+        _, gradient = LOSSES[kind](matmul(h, matrix.T), gold)
+        matrix.grad = matmul(gradient.flatten(0, 1).T, h.flatten(0, 1))
         optimiser.param_groups[0]["lr"] = rate * (1 - done / len(order))
         optimiser.step()
         if kind == "perceptron":  # its loss is 0 at B = 0, so B keeps a fixed norm
             matrix /= matrix.norm()
-    return (whiten @ matrix).cpu().numpy()
+    return (whiten @ matrix.T).cpu().numpy()

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import helpers
 from helpers.anomaly.association import Counts
@@ -32,3 +34,11 @@ def test_counts_are_by_sentence_and_ignore_case():
         [0, 3, 0, 1],
     ]
     assert np.sign(counts.association(first, second, signed=True)).tolist() == [1, -1, 0]
+
+
+@given(st.lists(st.lists(st.sampled_from("abcdef"), max_size=4), min_size=1, max_size=12))
+def test_the_shortcut_for_pairs_that_never_meet_is_exact(text):
+    counts = Counts(text)
+    first, second = np.indices((len(counts.frequency),) * 2).reshape(2, -1)
+    expected = helpers.llr(*counts.table(first, second))
+    assert counts.association(first, second).tolist() == expected.tolist()

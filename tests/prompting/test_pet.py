@@ -182,3 +182,12 @@ def test_scores_and_flags():
     assert runs.accuracy.tolist() == [0.75, 0.5] and runs.one_class.tolist() == [True, False]
     assert runs.macro_f1.tolist() == pytest.approx([3 / 7, 0.5])
     assert (cell.accuracy, cell.majority, cell.unstable) == (0.625, 0.75, True)
+
+
+def test_means_are_taken_over_the_tasks_that_all_methods_have():
+    rows = pd.DataFrame({"language": ["de", "de", "is"], "task": ["case", "tense", "case"]})
+    common = scores.on_common_tasks({"a": rows, "b": rows[1:], "c": rows[:2]})
+    assert {name: found.task.tolist() for name, found in common.items()} == {
+        name: ["tense"] for name in "abc"
+    }
+    assert scores.on_common_tasks({"a": rows[:1], "b": rows[1:]}) == {}

@@ -1,0 +1,23 @@
+import pytest
+import torch
+
+from helpers.encoding import products
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_matmul_equals_torchs(transposed):
+    torch.manual_seed(0)
+    a, b = torch.randn(3, 7, 40), torch.randn(40, 40)
+    b = b.T if transposed else b
+    torch.testing.assert_close(products.matmul(a, b), a @ b)
+    torch.testing.assert_close(products.matmul(a[0].T, a[1]), a[0].T @ a[1])
+
+
+@pytest.mark.parametrize("gradients", [False, True])
+def test_linear_equals_torchs_and_keeps_gradients(gradients):
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(40, 24), torch.randn(9, 40)
+    with torch.set_grad_enabled(gradients):
+        found = products.linear(layer, x, gelu=True)
+    assert found.requires_grad == gradients
+    torch.testing.assert_close(found, torch.nn.functional.gelu(layer(x)))
