@@ -34,6 +34,7 @@ from helpers.running.study import Study, cells_for
 CPU = torch.device("cpu")
 SETTINGS = resolve({"profile": "paper", "device": "cpu"})
 QUALITY_CELLS = ("noun_number", "gender", "case")  # in German
+TIMED_CELL = "gender"
 
 
 class Timing(NamedTuple):
@@ -170,7 +171,7 @@ def _stages(a: Asking) -> list[tuple[Any, list[prompts.Prompt]]]:
 @cache
 def _stock_cell() -> tuple[float, float]:
     """Stock PET's time for a cell, from 3 steps and 16 scored items of each stage, and its loss."""
-    a = questions().asking(german("noun_number", "pet"))
+    a = questions().asking(german(TIMED_CELL, "pet"))
     gold, rates, losses = torch.from_numpy(a.data.gold(a.data.train)), [], []
     for answers, asked in _stages(a):
         stock = plain.StockPet(a.model, answers, a.recipe)
@@ -190,7 +191,7 @@ def _stock_cell() -> tuple[float, float]:
 
 def pet() -> Timing:
     slow, their_loss = _stock_cell()
-    a = questions().asking(german("noun_number", "pet"))
+    a = questions().asking(german(TIMED_CELL, "pet"))
     gold, rates, losses = a.data.gold(a.data.train), [], []
     for answers, asked in _stages(a):
         net = tuning.network(a.model, answers, a.recipe, asked, 0)
@@ -200,15 +201,13 @@ def pet() -> Timing:
         tuning.fit(net, a.model, asked, gold, replace(a.recipe, epochs=1), 0)
         rates += [(time.perf_counter() - middle) / len(asked), (middle - start) / len(asked)]
         losses.append(float(tuning.label_loss(torch.tensor(logits[:4]), torch.tensor(gold[:4]))))
-    note = (
-        "German noun number, scaled up from 3 steps (ours 25) a stage; quality is one batch's loss"
-    )
+    note = f"German {TIMED_CELL}, scaled up from 3 steps (ours 25) a stage; quality is a batch loss"
     return Timing(slow, _whole_cell(a, rates), their_loss, losses[0], note)
 
 
 def pet_lean() -> Timing:
     slow, _ = _stock_cell()
-    asking = questions().asking(german("noun_number", "pet_lean"))
+    asking = questions().asking(german(TIMED_CELL, "pet_lean"))
     with empty_cache():
         fast, _ = timed(lambda: pet_student(asking))
     theirs, ours = (
