@@ -11,6 +11,8 @@ from scipy.special import xlogy
 
 from helpers.errors import InputError
 
+DENSE = 6000  # words
+
 
 def llr(k11: ArrayLike, k12: ArrayLike, k21: ArrayLike, k22: ArrayLike) -> Any:
     """The G statistic of a 2 x 2 table of counts, for numbers or arrays."""
@@ -66,9 +68,15 @@ class Counts:
         column = np.cumsum(used) - 1
         present = self._presence[:, np.flatnonzero(used)].astype(np.int32)
         together = present.T @ present  # only among the words asked about
-        if used.sum() <= 6000:  # small enough to look pairs up directly
-            together = together.toarray()
-        return together[column[a], column[b]]
+        if used.sum() <= DENSE:  # small enough to look pairs up directly
+            return together.toarray()[column[a], column[b]]
+        # SciPy's own indexing would scan a whole row for each pair, and rows grow with the corpus.
+        # Changing the format sorts the entries in linear time.
+        entries = together.tocsc().tocsr().tocoo()
+        places = np.append(entries.row * np.int64(len(used)) + entries.col, len(used) ** 2)
+        asked = column[a] * len(used) + column[b]
+        found = np.searchsorted(places, asked)
+        return np.append(entries.data, 0)[found] * (places[found] == asked)
 
     def table(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
         """k11, k12, k21 and k22 for pairs of word ids."""

@@ -10,13 +10,18 @@ _ZERO = 128  # the byte that stands for 0
 
 
 def is_faster(device: torch.device) -> bool:
-    has_vnni = torch.cpu.get_capabilities().get("avx512_vnni")
-    return device.type == "cpu" and bool(has_vnni) and torch.backends.mkldnn.is_available()
+    has_avx2 = torch.cpu.get_capabilities().get("avx2")
+    return device.type == "cpu" and bool(has_avx2) and torch.backends.mkldnn.is_available()
 
 
-def _steps(x: Tensor) -> Tensor:
-    """For each row, the step that lets the integers from -127 to 127 cover it."""
-    return torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).clamp_min_(1e-8) / 127
+def _largest_weight() -> int:
+    """Without VNNI, pairs of products are added in 16 bits, which 8-bit weights would overflow."""
+    return 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
+
+
+def _steps(x: Tensor, top: int = 127) -> Tensor:
+    """For each row, the step that lets the integers from -top to top cover it."""
+    return torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).clamp_min_(1e-8) / top
 
 
 class Linear(nn.Module):
@@ -30,7 +35,7 @@ class Linear(nn.Module):
         super().__init__()
         self.shrink = None if spread is None else 1 / spread
         weight = source.weight.detach() * (1 if spread is None else spread)
-        steps = _steps(weight)
+        steps = _steps(weight, _largest_weight())
         self.weight = torch.ops.onednn.qlinear_prepack(weight.div_(steps).round_().char(), None)
         self.steps, self.zeros = steps.flatten(), torch.zeros(len(steps), dtype=torch.long)
         self.bias = source.bias.detach()

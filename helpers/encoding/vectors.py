@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from helpers.encoding import packed, pieces
@@ -90,25 +91,29 @@ def compute(
     """[words, dim] in float16 for each layer, without the cache."""
     sequences = _sequences(model, sentences)
     owners = np.concatenate([owned for _, owned in sequences])
-    counts = torch.from_numpy(np.bincount(owners[owners >= 0]))
-    out: dict[int, Tensor] = {}
+    counts = np.bincount(owners[owners >= 0])
+    out: dict[int, np.ndarray] = {}
     groups = pieces.batches([len(ids) for ids, _ in sequences], batch_pieces(model.device))
     for group in progress(groups, f"Encoding with {model.label}"):
         owned = np.concatenate([sequences[i][1] for i in group])
-        used = torch.from_numpy(np.flatnonzero(owned >= 0)).to(model.device)
-        words, slots = map(torch.from_numpy, np.unique(owned[owned >= 0], return_inverse=True))
-        shares = (1 / counts[words])[:, None].to(model.device)
+        used = np.argsort(owned, kind="stable")[(owned < 0).sum() :]  # word by word
+        words, starts = np.unique(owned[used], return_index=True)
+        bags = [torch.from_numpy(part).to(model.device) for part in (used, starts)]
+        shares = torch.from_numpy(1 / counts[owned[used]]).float().to(model.device)
+        whole = np.array_equal(np.diff(starts, append=len(used)), counts[words])
         with mixed_precision(model.device):
             states = _piece_states(model, [sequences[i][0] for i in group], max(layers))
             for layer, state in enumerate(states):
                 if layer in layers:
-                    sums = torch.zeros(len(words), state.shape[1], device=model.device)
-                    sums.index_add_(0, slots.to(model.device), state[used].float())
+                    means = F.embedding_bag(
+                        bags[0], state.float(), bags[1], mode="sum", per_sample_weights=shares
+                    )
+                    found = means.clamp_(-65504, 65504).half().cpu().numpy()
                     if layer not in out:
-                        out[layer] = torch.zeros(len(counts), state.shape[1], dtype=torch.half)
-                    # Added, not assigned: a word can straddle two windows.
-                    out[layer][words] += (sums * shares).clamp_(-65504, 65504).half().cpu()
-    return {layer: matrix.numpy() for layer, matrix in out.items()}
+                        out[layer] = np.zeros((len(counts), state.shape[1]), np.float16)
+                    # A word that straddles two windows is summed over its batches.
+                    out[layer][words] = found if whole else out[layer][words] + found
+    return out
 
 
 class Vectors:

@@ -87,6 +87,20 @@ def whitening(vectors: Sequence[np.ndarray], *, centre: bool) -> tuple[Tensor, T
     return mean, (axes / (variances.clamp_min(0) + floor).sqrt()).float()
 
 
+def _whitened(vectors: Sequence[np.ndarray], mean: Tensor, whiten: Tensor) -> Tensor:
+    """[words, dim] in one block. NumPy asks for huge pages, which spares the CPU many faults."""
+    shape = (sum(map(len, vectors)), len(mean))
+    out = torch.from_numpy(np.empty(shape, np.float32)).to(mean.device)
+    done = 0
+    for part in chunks(len(vectors), 64):
+        h = torch.from_numpy(np.concatenate(vectors[part])).to(mean.device)
+        out[done : done + len(h)] = h
+        done += len(h)
+    for block in out.split(1024):
+        block.copy_(matmul(block.sub_(mean), whiten))
+    return out
+
+
 def fit(
     kind: str,
     vectors: Sequence[np.ndarray],
@@ -102,12 +116,11 @@ def fit(
     by_length: dict[int, list[int]] = {}
     for i in rng.permutation(len(heads)):
         by_length.setdefault(len(heads[i]), []).append(i)
-    steps = []
-    for members in by_length.values():
-        for part in chunks(len(members), recipe.batch):
-            h = torch.from_numpy(np.stack([vectors[i] for i in members[part]])).to(device)
-            gold = torch.from_numpy(np.stack([target(heads[i]) for i in members[part]]))
-            steps.append((matmul(h.float().sub_(mean), whiten), gold.to(device)))  # [b, n, dim]
+    groups = [m[part] for m in by_length.values() for part in chunks(len(m), recipe.batch)]
+    whitened = _whitened([vectors[i] for group in groups for i in group], mean, whiten)
+    golds = [torch.from_numpy(target([heads[i] for i in group])).to(device) for group in groups]
+    parts = whitened.split([gold.shape[:2].numel() for gold in golds])
+    steps = [(h.unflatten(0, gold.shape[:2]), gold) for h, gold in zip(parts, golds, strict=True)]
 
     dim = len(whiten)
     start = rng.normal(size=(dim, recipe.rank)) / np.sqrt(dim * recipe.rank)

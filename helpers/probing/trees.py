@@ -5,32 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 
 Edge = tuple[int, int]  # two positions, the lower first
+Heads = Sequence[int] | Sequence[Sequence[int]]  # of one sentence, or of several of one length
 
 
-def ancestry(heads: Sequence[int]) -> np.ndarray:
-    """[n, n]: 1 where the column's word is the row's word or one of its ancestors."""
-    above = np.zeros((len(heads), len(heads)), dtype=np.float32)
-    rows, columns = [], []
-    for start in range(len(heads)):
-        word = start
-        while word >= 0:
-            rows.append(start)
-            columns.append(word)
-            word = heads[word] - 1
-    above[rows, columns] = 1
-    return above
+def ancestry(heads: Heads) -> np.ndarray:
+    """[..., n, n]: 1 where the column's word is the row's word or one of its ancestors."""
+    shape = np.shape(heads)
+    n, parents = shape[-1], np.ravel(heads) - 1
+    above = np.zeros((len(parents), n), dtype=np.float32)
+    rows = np.arange(len(parents))
+    columns = rows % n
+    while len(rows):  # every word climbs one edge at a time
+        above[rows, columns] = 1
+        columns = parents[rows - rows % n + columns]
+        rows, columns = rows[columns >= 0], columns[columns >= 0]
+    return above.reshape(*shape, n)
 
 
-def depths(heads: Sequence[int]) -> np.ndarray:
+def depths(heads: Heads) -> np.ndarray:
     """Edges between each word and the root word."""
-    return ancestry(heads).sum(1) - 1
+    return ancestry(heads).sum(-1) - 1
 
 
-def distances(heads: Sequence[int]) -> np.ndarray:
-    """[n, n]: edges on the path between two words, which is the ancestors they do not share."""
+def distances(heads: Heads) -> np.ndarray:
+    """[..., n, n]: edges on the path between two words: the ancestors they do not share."""
     above = ancestry(heads)
-    own = above.sum(1)
-    return own[:, None] + own[None, :] - 2 * above @ above.T
+    own = above.sum(-1)
+    return own[..., :, None] + own[..., None, :] - 2 * above @ above.swapaxes(-1, -2)
 
 
 def spanning_parents(weights: np.ndarray) -> np.ndarray:

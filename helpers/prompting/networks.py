@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from helpers.encoding import int8, packed
+from helpers.encoding import int8, packed, products
 from helpers.encoding.models import Model
 from helpers.encoding.pieces import padded
 from helpers.prompting.prompts import Prompt
@@ -121,7 +121,8 @@ class Packed(nn.Module):
         starts = accumulate(lengths, initial=0)
         answers = [[start + prompt.answer] for start, prompt in zip(starts, prompts, strict=False)]
         # oneDNN compiles a kernel for each number of rows, so a blank sequence rounds it up.
-        if x.is_cpu and (spare := -len(x) % 16):
+        uses_onednn = products.has_bfloat16() or not torch.is_grad_enabled()
+        if x.is_cpu and uses_onednn and (spare := -len(x) % 16):
             answers, lengths = [*answers, [len(x)]], [*lengths, spare]
             x = nn.functional.pad(x, (0, 0, 0, spare))
         *lower, last = layers or self.layers

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import helpers
+from helpers.anomaly import association
 from helpers.anomaly.association import Counts
 
 TABLES = [
@@ -42,3 +43,11 @@ def test_the_shortcut_for_pairs_that_never_meet_is_exact(text):
     first, second = np.indices((len(counts.frequency),) * 2).reshape(2, -1)
     expected = helpers.llr(*counts.table(first, second))
     assert counts.association(first, second).tolist() == expected.tolist()
+
+
+def test_a_large_vocabulary_is_counted_as_a_small_one(monkeypatch):
+    counts = Counts(np.random.default_rng(0).integers(40, size=(30, 4)).astype(str).tolist())
+    first, second = np.random.default_rng(1).integers(len(counts.frequency), size=(2, 500))
+    dense = counts.table(first, second)
+    monkeypatch.setattr(association, "DENSE", 0)
+    assert dense[0].any() and np.array_equal(counts.table(first, second), dense)

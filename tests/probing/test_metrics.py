@@ -20,6 +20,13 @@ def test_a_tree_worked_out_by_hand():
     assert metrics.gold_edges(GEESE) == {(0, 2), (1, 2), (2, 3)}
 
 
+@given(heads())
+def test_trees_of_one_length_can_be_measured_together(own):
+    batch = [own, list(range(len(own)))]
+    assert np.array_equal(trees.distances(batch), [trees.distances(own), metrics.chain(len(own))])
+    assert np.array_equal(trees.depths(batch), [trees.depths(own), range(len(own))])
+
+
 @pytest.mark.parametrize(
     "punctuation, expected", [("upos", [2, 3]), ("penn", [2, 3]), ("keep", [3, 4])]
 )

@@ -11,8 +11,8 @@ from helpers.prompting import optimiser, prompts, training
 from helpers.prompting.training import Recipe
 
 QUESTION = '{sentence} "{word}" is {mask}.'
-needs_vnni = pytest.mark.skipif(
-    not int8.is_faster(torch.device("cpu")), reason="the processor lacks AVX-512 VNNI"
+needs_int8 = pytest.mark.skipif(
+    not int8.is_faster(torch.device("cpu")), reason="the processor lacks AVX2"
 )
 
 
@@ -61,16 +61,24 @@ def test_the_halved_optimiser_takes_the_same_steps(size):
     torch.testing.assert_close(second.state_dict(), first.state_dict())
 
 
-@needs_vnni
+@needs_int8
+def test_int8_products_do_not_overflow():
+    layer, x = torch.nn.Linear(64, 32), torch.ones(16, 64)
+    torch.nn.init.ones_(layer.weight)
+    torch.testing.assert_close(int8.Linear(layer)(x), layer(x).detach())
+
+
+@needs_int8
 def test_int8_products_are_close():
     torch.manual_seed(0)
     layer, x = torch.nn.Linear(64, 32), torch.randn(20, 64)
     assert (int8.Linear(layer, torch.rand(64) + 1)(x) - layer(x)).norm() < 0.02 * layer(x).norm()
 
 
-@needs_vnni
+@needs_int8
 def test_scoring_in_8_bits_follows_float32(logits):
     found, exact = (
         logits(Recipe(epochs=0, frozen=0.34, int8=on), bfloat16=False) for on in (True, False)
     )
-    assert 0 < error(found, exact) < 0.05
+    # Weights of 7 bits have four times the variance of the inputs' rounding: sqrt(5 / 2) in all.
+    assert 0 < error(found, exact) < 0.05 * (1 if int8._largest_weight() == 127 else 1.6)
