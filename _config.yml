@@ -13,6 +13,7 @@ sphinx:
     offline: book/ext
   config:
     mathjax_path: tex-svg-full.js
+    myst_heading_anchors: 2
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -24,7 +24,7 @@ grids:
   # Tables 13 to 15.
   - {methods: [all_words, all_words_large], train_sizes: [100], verbalizers: [terms]}
   - {methods: [all_words_pet_lean], train_sizes: [100], verbalizers: [terms], seeds: [0]}
-  - methods: [pet_ensemble, pet]
+  - methods: [pet]
     tasks: [noun_number, gender, case]
     languages: [de]
     train_sizes: [100]

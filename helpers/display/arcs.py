@@ -25,7 +25,7 @@ def word_places(*sentences: Sequence[str]) -> list[float]:
 def _levels(edges: Collection[Edge]) -> dict[Edge, int]:
     levels: dict[Edge, int] = {}
     for a, b in sorted(edges, key=lambda pair: pair[1] - pair[0]):
-        levels[a, b] = 1 + max((n for (c, d), n in levels.items() if a <= c and d <= b), default=0)
+        levels[a, b] = 1 + max((n for (c, d), n in levels.items() if c < b and a < d), default=0)
     return levels
 
 
@@ -52,7 +52,8 @@ def tree_rows(
         levels = _levels(edges)
         step = min(20, (ROW / 2 - 22) / max(levels.values(), default=1))
         for (a, b), level in levels.items():
-            ends = [x[a] + 6 - min(level, 5), x[b] - 6 + min(level, 5)]
+            inset = max(1, 13 - 3 * level)  # so that the arcs of one word stay apart
+            ends = [x[a] + inset, x[b] - inset]
             kind = "gold" if side < 0 else f"predicted, {'right' if (a, b) in gold else 'wrong'}"
             first_depends = sentence.heads[a] == b + 1 if side < 0 else (heads or {}).get(a) == b
             arc = {

@@ -69,9 +69,14 @@ def with_interval(value: float, low: float, high: float) -> str:
     return "" if math.isnan(value) else f"{value:.3f} [{low:.3f}, {high:.3f}]".replace("-", "−")
 
 
-def _cell(value: Any, spec: str) -> str:
+def _heading(name: object, numeric: bool) -> str:
+    opening = '<th class="number">' if numeric else "<th>"
+    return f"{opening}{html.escape(str(name).replace('_', ' '))}</th>"
+
+
+def _cell(value: Any, spec: str, numeric: bool) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
-        return '<td class="number">–</td>'
+        return '<td class="number">–</td>' if numeric else "<td>–</td>"
     if isinstance(value, bool):
         return f"<td>{'yes' if value else 'no'}</td>"
     if isinstance(value, int | float):
@@ -84,9 +89,10 @@ def _cell(value: Any, spec: str) -> str:
 def table(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = None) -> None:
     """A captioned table that can be downloaded."""
     specs = [(formats or {}).get(name, "") for name in data.columns]
-    head = "".join(f"<th>{html.escape(str(name).replace('_', ' '))}</th>" for name in data.columns)
+    numeric = [kind.kind in "iuf" for kind in data.dtypes]
+    head = "".join(map(_heading, data.columns, numeric))
     body = "".join(
-        f"<tr>{''.join(map(_cell, row, specs))}</tr>"
+        f"<tr>{''.join(map(_cell, row, specs, numeric))}</tr>"
         for row in data.astype(object).to_numpy().tolist()
     )
     name = "-".join(re.findall(r"[a-z0-9]+", caption.lower())[:6])

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from helpers.display import charts, style
 from helpers.display.controls import both, panel, text_box
+from helpers.prompting import prompts
 from helpers.prompting.items import as_items
 from helpers.prompting.pet import PatternModel
 from helpers.prompting.tasks import Task
@@ -85,7 +86,7 @@ def prompt_explorer(questions: Questions, task: Task, items: pd.DataFrame, capti
     rows = []
     for pattern, trained in [(task.before, True), *((p, False) for p in _patterns(task)[:5])]:
         model = _asker(questions, task, pattern, trained)
-        name = f"{'fine-tuned' if trained else 'untrained'}: {pattern}"
+        name = f"{'fine-tuned' if trained else 'untrained'}: {prompts.sketch(pattern)}"
         for item, logits in zip(items.itertuples(), model.logits(items), strict=True):
             shares = zip(model.data.labels, softmax(logits).astype(float).round(3), strict=True)
             rows += [(f"{item.word} in: {item.sentence}", name, *share) for share in shares]

@@ -39,6 +39,14 @@ def fill(pattern: str, item: Any, *, reach: int | None = None) -> tuple[str, str
     return halves[0], halves[1]
 
 
+def sketch(pattern: str) -> str:
+    """A pattern as a reader would write it, with dots for the sentence."""
+    slots = {"sentence": "…", "left": "… ", "right": " …", "word": "WORD", "other": "VERB"}
+    slots["mask"] = "[MASK]"
+    parts = Formatter().parse(pattern)
+    return "".join(literal + slots.get(slot or "", "") for literal, slot, _, _ in parts)
+
+
 def _fitted(model: Model, pattern: str, items: pd.DataFrame, room: int) -> list[list[list[int]]]:
     """The pieces on both sides of the mask. The context is cut to fit; pattern and target never."""
 

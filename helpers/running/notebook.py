@@ -1,6 +1,7 @@
 """What a chapter's first cell calls: its settings, its data and its folder, in one object."""
 
 import dataclasses
+import html
 import math
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.display import Markdown, display
+from IPython.display import HTML, Markdown, display
 
 from helpers.corpus import download, parser
 from helpers.display import style
@@ -88,7 +89,7 @@ class Run:
             )
         return Markdown("> " + " · ".join([f"**Profile:** {s.profile}", *parts]) + f". {caveat}")
 
-    def finish(self) -> Markdown | None:
+    def finish(self) -> HTML | None:
         """Record how the chapter was made, and say so."""
         models = {
             m.label: m.revision for m in [*self.study.models.values(), *self.questions.used_models]
@@ -115,21 +116,19 @@ class Run:
                 f"findings-{self.chapter[:2]}",
                 pd.DataFrame(rows, columns=["finding", *Estimate._fields]),
             )
-        reused = list(self.cells.used.values()).count("reused")
-        lines = [
-            f"`{name}` at revision `{revision[:8]}`"
-            for name, revision in models.items()
-            if "`" not in name
-        ]
-        text = "Models on this page: " + "; ".join(lines) + ". " if lines else ""
-        if reused:
-            text += (
-                f"{reused} of its {len(self.cells.used)} measurements were reused from the"
-                " published run or a sweep, because their inputs and settings match; `reuse=false`"
-                " recomputes the published ones. "
+        return self._provenance(models)
+
+    def _provenance(self, models: Mapping[str, str]) -> HTML | None:
+        lines = [f"{name} at revision {revision[:8]}" for name, revision in models.items()]
+        parts = ["Models on this page: " + "; ".join(lines) + "."] if lines else []
+        if reused := list(self.cells.used.values()).count("reused"):
+            parts.append(
+                "Measurements reused from the published run or a sweep, because their inputs and"
+                f" settings match: {reused} of {len(self.cells.used)}. Set reuse=false to recompute"
+                " the published ones."
             )
-        text += " ".join(escape(note) for note in dict.fromkeys(self.notes))
-        return Markdown(f"*{text.strip()}*") if text else None
+        text = html.escape(" ".join([*parts, *dict.fromkeys(self.notes)]))
+        return HTML(f'<p class="provenance mathjax_ignore">{text}</p>') if text else None
 
 
 def checksums(run: Run) -> dict[str, str]:

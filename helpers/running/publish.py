@@ -5,13 +5,23 @@ import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
 
 from helpers.errors import InputError
+from helpers.probing.probe import load_probe
 from helpers.running import chapters, outputs
 from helpers.running.runner import FRONT, source_of
 from helpers.store import atomic, paths
 from helpers.store.cells import read_cell, write_cell
 from helpers.store.folder import RunFolder
+
+
+def _same_probe(new: Path, old: Path) -> bool:
+    """Their bytes cannot tell, because safetensors writes its metadata in a random order."""
+    if not old.exists():
+        return False
+    a, b = load_probe(new), load_probe(old)
+    return a.key == b.key and np.array_equal(a.matrix, b.matrix)
 
 
 def publish(folder: RunFolder) -> None:
@@ -40,7 +50,8 @@ def publish(folder: RunFolder) -> None:
     for table in folder.results.glob("*.csv"):
         atomic.write(paths.PUBLISHED / table.name, table.read_bytes())
     for probe in (folder.path / "probes").glob("*.safetensors"):
-        atomic.write(paths.PROBES / probe.name, probe.read_bytes())
+        if not _same_probe(probe, paths.PROBES / probe.name):
+            atomic.write(paths.PROBES / probe.name, probe.read_bytes())
     for facts in record.values():
         del facts["cells"], facts["parameters"]["out"]
         facts["parameters"].pop("sweeps", None)
