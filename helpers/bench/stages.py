@@ -108,17 +108,19 @@ def encode() -> Timing:
     layers = range(model.layers + 1)
     plain.vectors(model, sentences[0])  # loads the weights
     vectors.compute(model, sentences[:50], layers)
-    slow, theirs = timed(lambda: [plain.vectors(model, words) for words in sentences])
-    fast, ours = timed(lambda: vectors.compute(model, sentences, layers))
+    slow, fast, peak = np.inf, np.inf, 0.0
+    for _ in range(3):  # in turns, since a shared machine's speed drifts by a quarter
+        seconds, theirs = timed(lambda: [plain.vectors(model, words) for words in sentences])
+        slow = min(slow, seconds)
+        seconds, ours = timed(lambda: vectors.compute(model, sentences, layers))
+        fast = min(fast, seconds)
+        peak = max(peak, *map(_product_rate, (torch.matmul, products.matmul)))
     last = torch.from_numpy(np.concatenate([v[-1] for v in theirs]))
     cosine = torch.cosine_similarity(last, torch.from_numpy(ours[model.layers]).float()).min()
     count = sum(len(aligned.ids) + 2 for aligned in pieces.align(model.tokenizer, sentences))
     rate = 24 * model.config.hidden_size**2 * model.layers * count / fast
-    peak = max(map(_product_rate, (torch.matmul, products.matmul)))
-    note = (
-        f"600 sentences; quality is the lowest cosine; {rate / peak:.0%} of {peak / 1e9:.0f}"
-        " GFLOP/s"
-    )
+    note = "600 sentences, best of three each; quality is the lowest cosine; "
+    note += f"{rate / peak:.0%} of {peak / 1e9:.0f} GFLOP/s"
     return Timing(slow, fast, 1.0, float(cosine), note)
 
 
