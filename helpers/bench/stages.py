@@ -153,7 +153,7 @@ def _whole_cell(a: Asking, rates: list[float]) -> float:
     kept = r.keep_patterns * r.repetitions
     counts = [
         (patterns + kept - r.keep_patterns) * r.epochs * len(d.train),
-        patterns * (len(d.train) + len(d.dev)) + kept * (len(d.unlabelled) + len(d.test)),
+        patterns * (len(d.train) + len(d.dev)) + kept * len(d.unlabelled),
         r.student_epochs * len(d.unlabelled),
         len(d.test),
     ]

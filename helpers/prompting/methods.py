@@ -1,7 +1,7 @@
 """The ways of answering a task's test items. A new one is a function and a line in `METHODS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -106,7 +106,7 @@ def in_place_plus(a: Asking) -> Answer:
 
 
 def pet_ensemble(a: Asking) -> Answer:
-    pet = a.pet()
+    pet = replace(a.pet(), splits=("unlabelled", "test"))  # both, to spare a later student the work
     return pet.teacher("test"), {"patterns": pet.patterns.to_dict("records")}
 
 

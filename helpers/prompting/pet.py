@@ -91,6 +91,7 @@ class Pet:
     verbalizer: str
     recipe: Recipe
     seed: int
+    splits: tuple[str, ...] = ("unlabelled",)  # what the ensemble labels; a student needs no more
 
     def member(self, pattern: str, repetition: int = 0) -> PatternModel:
         words = self.data.task.words(self.verbalizer, self.data.labels)
@@ -105,7 +106,7 @@ class Pet:
         )
         best = table.dev.rank(method="first", ascending=False) <= self.recipe.keep_patterns
         table = table.assign(weight=[member.weight() for member in first], kept=best)
-        logits: dict[str, list[np.ndarray]] = {"unlabelled": [], "test": []}
+        logits: dict[str, list[np.ndarray]] = {split: [] for split in self.splits}
         for i in table.index[best]:
             for repetition in range(self.recipe.repetitions):
                 member = self.member(first[i].pattern, repetition) if repetition else first[i]
@@ -120,7 +121,7 @@ class Pet:
         return self._stage_one[0]
 
     def teacher(self, split: str) -> np.ndarray:
-        """The ensemble's logits on the "unlabelled" or "test" items."""
+        """The ensemble's logits on the items of one of `splits`."""
         return self._stage_one[1][split]
 
     @cached_property
