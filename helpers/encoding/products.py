@@ -17,11 +17,11 @@ def has_bfloat16() -> bool:
 
 
 @cache
-def has_onednn() -> bool:
+def onednn_is_faster() -> bool:
     """Torch sends float32 products to MKL, which uses AVX-512 on Intel's processors only."""
-    return torch.backends.mkldnn.is_available() and bool(
-        torch.cpu.get_capabilities().get("avx512_f")
-    )
+    found = torch.cpu.get_capabilities()
+    slighted = bool(found.get("avx512_f")) and "Intel" not in str(found.get("cpu_name"))
+    return torch.backends.mkldnn.is_available() and slighted
 
 
 def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False) -> Tensor:
@@ -31,12 +31,12 @@ def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool
 
 def matmul(a: Tensor, b: Tensor) -> Tensor:
     """`a @ b` for a matrix b, where no gradient is needed."""
-    return _onednn(a, b.T) if a.is_cpu and has_onednn() else a @ b
+    return _onednn(a, b.T) if a.is_cpu and onednn_is_faster() else a @ b
 
 
 def linear(layer: Callable[[Tensor], Tensor], x: Tensor, *, gelu: bool = False) -> Tensor:
     """`layer(x)`, and then GELU if asked."""
     plain = x.is_cpu and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
-    if plain and isinstance(layer, nn.Linear) and has_onednn():
+    if plain and isinstance(layer, nn.Linear) and onednn_is_faster():
         return _onednn(x, layer.weight, layer.bias, gelu=gelu)
     return F.gelu(layer(x)) if gelu else layer(x)

@@ -33,7 +33,7 @@ def squared_distances(z: Tensor) -> Tensor:
     """[b, n, rank] -> [b, n, n], without forming the difference vectors."""
     gram = z @ z.mT
     norms = gram.diagonal(dim1=1, dim2=2)
-    return norms[:, :, None] + norms[:, None, :] - 2 * gram
+    return (norms[:, :, None] + norms[:, None, :]).sub_(gram, alpha=2)
 
 
 def _pull(weights: Tensor, z: Tensor) -> Tensor:
@@ -94,11 +94,31 @@ def _whitened(vectors: Sequence[np.ndarray], mean: Tensor, whiten: Tensor) -> Te
     done = 0
     for part in chunks(len(vectors), 64):
         h = torch.from_numpy(np.concatenate(vectors[part])).to(mean.device)
-        out[done : done + len(h)] = h
+        out[done : done + len(h)] = matmul(h.float() - mean, whiten)
         done += len(h)
-    for block in out.split(1024):
-        block.copy_(matmul(block.sub_(mean), whiten))
     return out
+
+
+class _Adam:
+    """Torch's fused kernel without `torch.optim`, whose bookkeeping costs more than a step here."""
+
+    def __init__(self, weight: Tensor) -> None:
+        self.weight, self.steps = weight, weight.new_zeros(())
+        self.moments = torch.zeros_like(weight), torch.zeros_like(weight)
+
+    def step(self, gradient: Tensor, rate: float) -> None:
+        torch._fused_adam_(
+            *([t] for t in (self.weight, gradient, *self.moments)),
+            [],
+            [self.steps.add_(1)],
+            lr=rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=0.0,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )
 
 
 def fit(
@@ -126,15 +146,13 @@ def fit(
     start = rng.normal(size=(dim, recipe.rank)) / np.sqrt(dim * recipe.rank)
     matrix = torch.from_numpy(start.T.copy()).float().to(device)  # B transposed, which is faster
     rate = recipe.rate * (2 if kind == "depth" else 1)
-    optimiser = torch.optim.Adam([matrix], rate, fused=device.type != "mps")
+    adam = _Adam(matrix)
     epochs = max(recipe.epochs, min(5 * recipe.epochs, -(-recipe.min_steps // len(steps))))
     order = np.concatenate([rng.permutation(len(steps)) for _ in range(epochs)])
     for done, step in enumerate(order):
         h, gold = steps[step]
         _, gradient = LOSSES[kind](matmul(h, matrix.T), gold)
-        matrix.grad = matmul(gradient.flatten(0, 1).T, h.flatten(0, 1))
-        optimiser.param_groups[0]["lr"] = rate * (1 - done / len(order))
-        optimiser.step()
+        adam.step(matmul(gradient.flatten(0, 1).T, h.flatten(0, 1)), rate * (1 - done / len(order)))
         if kind == "perceptron":  # its loss is 0 at B = 0, so B keeps a fixed norm
             matrix /= matrix.norm()
     return (whiten @ matrix.T).cpu().numpy()

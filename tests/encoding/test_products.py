@@ -4,6 +4,13 @@ import torch
 from helpers.encoding import products
 
 
+@pytest.fixture(autouse=True, params=["mkl", "onednn"])
+def library(request, monkeypatch):
+    if request.param == "onednn" and not torch.backends.mkldnn.is_available():
+        pytest.skip("this torch has no oneDNN")
+    monkeypatch.setattr(products, "onednn_is_faster", lambda: request.param == "onednn")
+
+
 @pytest.mark.parametrize("transposed", [False, True])
 def test_matmul_equals_torchs(transposed):
     torch.manual_seed(0)
