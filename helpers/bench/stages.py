@@ -96,11 +96,13 @@ def probe() -> Timing:
     return Timing(slow, fast, uuas(theirs, test), uuas(ours, test), note)
 
 
-def _product_rate(multiply: Callable[[Tensor, Tensor], Tensor]) -> float:
-    """Float32 operations a second, over a few seconds of large products."""
-    a = torch.randn(2048, 2048)
+def _product_rate(multiply: Callable[[Tensor, Tensor], Tensor], operations: int) -> float:
+    """Float32 operations a second, over about that many operations in large products."""
+    a, each = torch.randn(2048, 2048), 2 * 2048**3
+    count = round(operations / each)
     multiply(a, a.T)
-    return 2 * 2048**3 * 60 / timed(lambda: [float(multiply(a, a.T)[0, 0]) for _ in range(60)])[0]
+    seconds, _ = timed(lambda: [float(multiply(a, a.T)[0, 0]) for _ in range(count)])
+    return each * count / seconds
 
 
 def encode() -> Timing:
@@ -108,19 +110,19 @@ def encode() -> Timing:
     layers = range(model.layers + 1)
     plain.vectors(model, sentences[0])  # loads the weights
     vectors.compute(model, sentences[:50], layers)
+    count = sum(len(aligned.ids) + 2 for aligned in pieces.align(model.tokenizer, sentences))
+    operations = 24 * model.config.hidden_size**2 * model.layers * count
     slow, fast, peak = np.inf, np.inf, 0.0
     for _ in range(3):  # in turns, since a shared machine's speed drifts by a quarter
         seconds, theirs = timed(lambda: [plain.vectors(model, words) for words in sentences])
         slow = min(slow, seconds)
         seconds, ours = timed(lambda: vectors.compute(model, sentences, layers))
         fast = min(fast, seconds)
-        peak = max(peak, *map(_product_rate, (torch.matmul, products.matmul)))
+        peak = max(peak, _product_rate(products.matmul, operations))
     last = torch.from_numpy(np.concatenate([v[-1] for v in theirs]))
     cosine = torch.cosine_similarity(last, torch.from_numpy(ours[model.layers]).float()).min()
-    count = sum(len(aligned.ids) + 2 for aligned in pieces.align(model.tokenizer, sentences))
-    rate = 24 * model.config.hidden_size**2 * model.layers * count / fast
     note = "600 sentences, best of three each; quality is the lowest cosine; "
-    note += f"{rate / peak:.0%} of {peak / 1e9:.0f} GFLOP/s"
+    note += f"{operations / fast / peak:.0%} of {peak / 1e9:.0f} GFLOP/s"
     return Timing(slow, fast, 1.0, float(cosine), note)
 
 
