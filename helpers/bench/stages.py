@@ -4,7 +4,7 @@ import gc
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -19,7 +19,7 @@ from helpers.anomaly.association import Counts
 from helpers.anomaly.conditions import generator
 from helpers.bench import plain
 from helpers.corpus import datasets
-from helpers.corpus.sentence import words_of
+from helpers.corpus.sentence import Sentence, words_of
 from helpers.encoding import pieces, products, vectors
 from helpers.probing import metrics, training, trees
 from helpers.probing.probe import Probe
@@ -71,29 +71,47 @@ def questions() -> Questions:
     return Questions(SETTINGS, cells_for(SETTINGS, None))
 
 
-def uuas(matrix: np.ndarray, test: list[np.ndarray]) -> float:
-    predicted = map(Probe(matrix, "distance", "", "", 0).predict, test)
-    found, total = metrics.attachments(study().corpus.test, predicted)
+def _layer_7(sentences: Sequence[Sentence]) -> list[np.ndarray]:
+    return study().untuned.but(layer=7).vectors(sentences)
+
+
+def _test_uuas(matrix: np.ndarray) -> float:
+    test = study().corpus.test
+    predicted = map(Probe(matrix, "distance", "", "", 0).predict, _layer_7(test))
+    found, total = metrics.attachments(test, predicted)
     return float(found.sum() / total.sum())
 
 
-def probe() -> Timing:
-    data, prober = study().corpus, study().untuned.but(layer=7)
-    train, dev, test = (prober.vectors(part) for part in data.splits.values())
-    heads = [s.heads for s in data.train]
+@cache
+def _stock_probe() -> tuple[float, np.ndarray]:
+    parts = study().corpus.train, study().corpus.dev
+    encoded = list(map(_layer_7, parts))
 
-    def examples(rows: list[np.ndarray], sentences: Any) -> list[plain.Example]:
+    def examples(rows: list[np.ndarray], sentences: Sequence[Sentence]) -> list[plain.Example]:
         pairs = zip(rows, sentences, strict=True)
         return [
             (torch.tensor(v).float(), torch.from_numpy(trees.distances(s.heads))) for v, s in pairs
         ]
 
-    slow, theirs = timed(
-        lambda: plain.distance_probe(examples(train, data.train), examples(dev, data.dev), 128)
-    )
-    fast, ours = timed(lambda: training.fit("distance", train, heads, training.Recipe(), CPU))
-    note = "both in full; quality is test UUAS"
-    return Timing(slow, fast, uuas(theirs, test), uuas(ours, test), note)
+    def work() -> np.ndarray:
+        train, dev = map(examples, encoded, parts)
+        return plain.distance_probe(train, dev, 128)
+
+    return timed(work)
+
+
+def probe(epochs: int = training.Recipe.epochs) -> Timing:
+    slow, theirs = _stock_probe()
+    train, recipe = study().corpus.train, training.Recipe(epochs=epochs)
+    rows, heads = _layer_7(train), [s.heads for s in train]
+    fast, ours = timed(lambda: training.fit("distance", rows, heads, recipe, CPU))
+    note = f"both in full, ours with {epochs} epochs; quality is test UUAS"
+    return Timing(slow, fast, _test_uuas(theirs), _test_uuas(ours), note)
+
+
+def probe_short() -> Timing:
+    """With the fewest epochs that keep dev UUAS within 0.003 of the default's."""
+    return probe(5)
 
 
 def _product_rate(multiply: Callable[[Tensor, Tensor], Tensor], operations: int) -> float:
@@ -226,4 +244,6 @@ def pet_lean() -> Timing:
     )
 
 
-STAGES = {stage.__name__: stage for stage in (probe, encode, substitute, pet, pet_lean)}
+STAGES: dict[str, Callable[[], Timing]] = {
+    stage.__name__: stage for stage in (probe, probe_short, encode, substitute, pet, pet_lean)
+}

@@ -17,6 +17,7 @@ from helpers.intervals import Estimate
 from helpers.prompting.tasks import languages
 
 NOT_RUN = "not run"
+TASK_NAMES = {"subject_object": "subject/object", "pp_attachment": "PP attachment"}
 
 
 def escape(text: object) -> str:
@@ -45,7 +46,7 @@ def count(number: int, noun: str) -> str:
 def task_name(task: str, language: str) -> str:
     """As in "German noun number"."""
     known = languages().get(language, {}).get("name", language)
-    return f"{known} {task.replace('_', ' ')}"
+    return f"{known} {TASK_NAMES.get(task, task.replace('_', ' '))}"
 
 
 def by_sign(estimate: Estimate, above: str, below: str, unclear: str) -> str:
@@ -74,7 +75,7 @@ def _heading(name: object, numeric: bool) -> str:
     return f"{opening}{html.escape(str(name).replace('_', ' '))}</th>"
 
 
-def _cell(value: Any, spec: str, numeric: bool) -> str:
+def _cell(value: Any, spec: str, numeric: bool, short: bool) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return '<td class="number">–</td>' if numeric else "<td>–</td>"
     if isinstance(value, bool):
@@ -82,17 +83,18 @@ def _cell(value: Any, spec: str, numeric: bool) -> str:
     if isinstance(value, int | float):
         number = format(value, spec or ("," if isinstance(value, int) else ".3f"))
         return f'<td class="number">{number.replace("-", "−")}</td>'
-    short = ' class="short"' if len(str(value)) <= 23 else ""
-    return f"<td{short}>{html.escape(str(value))}</td>"
+    opening = '<td class="short">' if short else "<td>"
+    return f"{opening}{html.escape(str(value))}</td>"
 
 
 def table(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = None) -> None:
     """A captioned table that can be downloaded."""
     specs = [(formats or {}).get(name, "") for name in data.columns]
     numeric = [kind.kind in "iuf" for kind in data.dtypes]
+    short = [all(len(str(value)) <= 24 for value in column) for _, column in data.items()]
     head = "".join(map(_heading, data.columns, numeric))
     body = "".join(
-        f"<tr>{''.join(map(_cell, row, specs, numeric))}</tr>"
+        f"<tr>{''.join(map(_cell, row, specs, numeric, short))}</tr>"
         for row in data.astype(object).to_numpy().tolist()
     )
     name = "-".join(re.findall(r"[a-z0-9]+", caption.lower())[:6])

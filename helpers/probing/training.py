@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from helpers.adam import Adam
 from helpers.encoding.pieces import chunks
 from helpers.encoding.products import matmul
 from helpers.probing import trees
@@ -33,7 +34,7 @@ def squared_distances(z: Tensor) -> Tensor:
     """[b, n, rank] -> [b, n, n], without forming the difference vectors."""
     gram = z @ z.mT
     norms = gram.diagonal(dim1=1, dim2=2)
-    return (norms[:, :, None] + norms[:, None, :]).sub_(gram, alpha=2)
+    return norms[:, :, None] + norms[:, None, :] - 2 * gram
 
 
 def _pull(weights: Tensor, z: Tensor) -> Tensor:
@@ -99,28 +100,6 @@ def _whitened(vectors: Sequence[np.ndarray], mean: Tensor, whiten: Tensor) -> Te
     return out
 
 
-class _Adam:
-    """Torch's fused kernel without `torch.optim`, whose bookkeeping costs more than a step here."""
-
-    def __init__(self, weight: Tensor) -> None:
-        self.weight, self.steps = weight, weight.new_zeros(())
-        self.moments = torch.zeros_like(weight), torch.zeros_like(weight)
-
-    def step(self, gradient: Tensor, rate: float) -> None:
-        torch._fused_adam_(
-            *([t] for t in (self.weight, gradient, *self.moments)),
-            [],
-            [self.steps.add_(1)],
-            lr=rate,
-            beta1=0.9,
-            beta2=0.999,
-            weight_decay=0.0,
-            eps=1e-8,
-            amsgrad=False,
-            maximize=False,
-        )
-
-
 def fit(
     kind: str,
     vectors: Sequence[np.ndarray],
@@ -146,7 +125,7 @@ def fit(
     start = rng.normal(size=(dim, recipe.rank)) / np.sqrt(dim * recipe.rank)
     matrix = torch.from_numpy(start.T.copy()).float().to(device)  # B transposed, which is faster
     rate = recipe.rate * (2 if kind == "depth" else 1)
-    adam = _Adam(matrix)
+    adam = Adam(matrix)
     epochs = max(recipe.epochs, min(5 * recipe.epochs, -(-recipe.min_steps // len(steps))))
     order = np.concatenate([rng.permutation(len(steps)) for _ in range(epochs)])
     for done, step in enumerate(order):

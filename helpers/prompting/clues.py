@@ -36,7 +36,7 @@ def describe(data: Data) -> pd.DataFrame:
         share = values[determiner][sentence.features(i)[feature]] / values[determiner].total()
         rows.append(
             (
-                "syncretic" if len(cells[sentence.words[i].lower()]) > 1 else "seen in one cell",
+                "syncretic" if len(cells[sentence.words[i].lower()]) > 1 else "unambiguous",
                 "none" if not determiner else "gives it away" if share >= TELLING else "ambiguous",
             )
         )

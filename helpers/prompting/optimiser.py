@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
+from helpers.adam import Adam
 from helpers.encoding import products
 
 
@@ -41,10 +42,10 @@ class Halved:
     """
 
     def __init__(self, net: nn.Module, weight_decay: float, clip: float) -> None:
-        self.weight_decay, self.clip, self.steps = weight_decay, clip, torch.zeros(())
-        self.exact = {p: p.data for p in net.parameters() if p.requires_grad}
-        self.moments = {p: (torch.zeros_like(p), torch.zeros_like(p)) for p in self.exact}
-        self.scratch = torch.empty(max(p.numel() for p in self.exact))
+        self.clip = clip
+        trained = [p for p in net.parameters() if p.requires_grad]
+        self.exact = {p: Adam(p.data, weight_decay * _decays(p)) for p in trained}
+        self.scratch = torch.empty(max(p.numel() for p in trained))
         for layer in net.get_submodule("layers").modules():
             if isinstance(layer, nn.Linear):
                 layer.weight.data = layer.weight.data.bfloat16()
@@ -56,28 +57,14 @@ class Halved:
         gradients = {p: p.grad for p in self.exact if p.grad is not None}
         squares = sum(float(g.dot(g)) for g in map(self._widened, gradients.values()))
         excess = torch.tensor(max(1.0, (squares**0.5 + 1e-6) / self.clip))
-        self.steps += 1
         for weight, gradient in gradients.items():
-            exact, (mean, square) = self.exact[weight], self.moments[weight]
-            torch._fused_adamw_(
-                *([t] for t in (exact, self._widened(gradient).view_as(exact), mean, square)),
-                [],
-                [self.steps],
-                lr=rate,
-                beta1=0.9,
-                beta2=0.999,
-                weight_decay=self.weight_decay * _decays(weight),
-                eps=1e-8,
-                amsgrad=False,
-                maximize=False,
-                grad_scale=excess,
-            )
-            weight.data.copy_(exact)
+            self.exact[weight].step(self._widened(gradient).view_as(weight), rate, excess)
+            weight.data.copy_(self.exact[weight].weight)
             weight.grad = None
 
     def restore(self) -> None:
-        for weight, exact in self.exact.items():
-            weight.data, weight.grad = exact, None
+        for weight, adam in self.exact.items():
+            weight.data, weight.grad = adam.weight, None
 
 
 @contextmanager

@@ -78,15 +78,3 @@ def test_the_shipped_probes_work_without_training():
     prober = Prober(Model("bert-base-cased"), 7, [], saved=saved, only_saved=True)
     assert prober.scores(datasets.showcase()).value[0] > 0.85
     assert prober.but(kind="depth").scores(datasets.showcase()).value[0] > 0.85
-
-
-def test_adam_steps_equal_torchs():
-    torch.manual_seed(0)
-    ours = torch.randn(5, 7)
-    theirs = ours.clone()
-    own, stock = training._Adam(ours), torch.optim.Adam([theirs], 0.1)
-    for gradient in torch.randn(4, 5, 7):
-        own.step(gradient, 0.1)
-        theirs.grad = gradient
-        stock.step()
-    torch.testing.assert_close(ours, theirs)

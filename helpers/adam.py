@@ -1,0 +1,29 @@
+"""AdamW for one tensor, through torch's fused kernel without `torch.optim`'s bookkeeping."""
+
+import torch
+from torch import Tensor
+
+
+class Adam:
+    def __init__(self, weight: Tensor, weight_decay: float = 0.0) -> None:
+        self.weight, self.weight_decay, self.steps = weight, weight_decay, weight.new_zeros(())
+        self.mean, self.square = torch.zeros_like(weight), torch.zeros_like(weight)
+
+    def step(self, gradient: Tensor, rate: float, divisor: Tensor | None = None) -> None:
+        """Update the weight in place. The gradient is first divided by `divisor`."""
+        torch._fused_adamw_(
+            [self.weight],
+            [gradient],
+            [self.mean],
+            [self.square],
+            [],
+            [self.steps.add_(1)],
+            lr=rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=self.weight_decay,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+            grad_scale=divisor,
+        )
