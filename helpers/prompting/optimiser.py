@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -33,6 +34,12 @@ class Plain:
         self.adam.step()
         self.adam.zero_grad()
 
+    def state(self) -> Any:
+        return self.adam.state_dict()
+
+    def load(self, state: Any) -> None:
+        self.adam.load_state_dict(state)
+
 
 class Halved:
     """The same steps, for a CPU that computes in bfloat16 and would wait on memory.
@@ -61,6 +68,13 @@ class Halved:
             self.exact[weight].step(self._widened(gradient).view_as(weight), rate, excess)
             weight.data.copy_(self.exact[weight].weight)
             weight.grad = None
+
+    def state(self) -> list[Tensor]:
+        return [t for a in self.exact.values() for t in (a.weight, a.mean, a.square, a.steps)]
+
+    def load(self, state: list[Tensor]) -> None:
+        for own, saved in zip(self.state(), state, strict=True):
+            own.copy_(saved)
 
     def restore(self) -> None:
         for weight, adam in self.exact.items():

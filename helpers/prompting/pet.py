@@ -1,7 +1,7 @@
 """Pattern-Exploiting Training (Schick & Schütze): pattern models, their ensemble, and a student.
 
-Each trained model's logits go into the cache as soon as they exist, so an interrupted run loses
-one model at most.
+Each trained model's logits go into the cache as soon as they exist, so an interrupted run trains
+only the models that it had not finished.
 """
 
 from collections.abc import Sequence

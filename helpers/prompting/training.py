@@ -14,6 +14,7 @@ from helpers.encoding import int8, packed, pieces
 from helpers.encoding.models import Model, batch_pieces, mixed_precision
 from helpers.errors import InputError
 from helpers.progress import progress
+from helpers.prompting.checkpoint import Checkpoint
 from helpers.prompting.networks import Packed, Padded, Rows, Verbalizer
 from helpers.prompting.optimiser import adamw
 from helpers.prompting.prompts import Prompt
@@ -161,7 +162,11 @@ def fit(
     steps = [order[part] for order in orders for part in pieces.chunks(len(order), recipe.batch)]
     net.train(recipe.dropout)
     with adamw(net, recipe.weight_decay, recipe.clip) as optimiser:
-        for done, batch in enumerate(progress(steps, "Fine-tuning")):
+        answers = [b.tolist() for n, b in net.named_buffers() if n in ("label_ids", "averaging")]
+        setting = [model, recipe, seed, type(optimiser).__name__, answers, prompts, targets]
+        checkpoint = Checkpoint(cache.entry("checkpoint-1", *setting), net, optimiser)
+        first = checkpoint.resume()
+        for done, batch in enumerate(progress(steps[first:], "Fine-tuning"), first):
             remaining = (len(steps) - done) / max(1, len(steps) - recipe.warmup)
             rate = recipe.rate * (done / recipe.warmup if done < recipe.warmup else remaining)
             with mixed_precision(model.device, cpu=True):
@@ -173,6 +178,8 @@ def fit(
             optimiser.step(rate)
             for table in tables:
                 table.decay *= 1 - rate * recipe.weight_decay
+            checkpoint.save_if_due(done + 1)
+        checkpoint.discard()
     return net.eval()
 
 

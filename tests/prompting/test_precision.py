@@ -56,7 +56,7 @@ def test_the_halved_optimiser_takes_the_same_steps(size):
             a.grad, b.grad = gradient.float(), gradient.to(b.dtype)
         plain.step(0.1 / step)
         halved.step(0.1 / step)
-    assert torch.equal(second.layers.weight, halved.exact[second.layers.weight].bfloat16())
+    assert torch.equal(second.layers.weight, halved.exact[second.layers.weight].weight.bfloat16())
     halved.restore()
     torch.testing.assert_close(second.state_dict(), first.state_dict())
 
