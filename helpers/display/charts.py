@@ -194,8 +194,10 @@ def grid(
     colour = alt.Color(
         f"{value}:Q", scale=alt.Scale(scheme="blues"), legend=alt.Legend(title=title)
     )
-    dark = alt.datum[value] > float(data[value].min() * 0.4 + data[value].max() * 0.6)
-    numbers = base.mark_text(fontSize=11).encode(
+    # The scale follows the rows that a menu leaves, so the choice of ink has to follow them too.
+    ranged = base.transform_joinaggregate(palest=f"min({value})", darkest=f"max({value})")
+    dark = alt.datum[value] > alt.datum.palest * 0.4 + alt.datum.darkest * 0.6
+    numbers = ranged.mark_text(fontSize=11).encode(
         text=alt.Text(f"{value}:Q", format=spec),
         color=alt.condition(dark, alt.value("white"), alt.value(style.INK)),
     )

@@ -79,7 +79,7 @@ def _cell(value: Any, spec: str, numeric: bool, short: bool) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return '<td class="number">–</td>' if numeric else "<td>–</td>"
     if isinstance(value, bool):
-        return f"<td>{'yes' if value else 'no'}</td>"
+        return f'<td class="short">{"yes" if value else "no"}</td>'
     if isinstance(value, int | float):
         number = format(value, spec or ("," if isinstance(value, int) else ".3f"))
         return f'<td class="number">{number.replace("-", "−")}</td>'

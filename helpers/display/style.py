@@ -24,11 +24,12 @@ CONDITIONS = {
 }
 CLASSES = {"open–open": RED, "closed–open": BLUE, "closed–closed": GREY}
 SOURCES = {"ours": BLUE, "the paper's": ORANGE, "majority": GREY}
-_KNOWN = CONDITIONS | CLASSES | SOURCES
+RECIPES = {"pet": PINK, "pet_lean": GREEN}
+_KNOWN = CONDITIONS | CLASSES | SOURCES | RECIPES
 
 
 def colours(values: Any) -> alt.Scale:
-    """A scale on which a condition, a word class or a source always has its own colour."""
+    """A scale on which a condition, word class, source or recipe always has its own colour."""
     names = list(dict.fromkeys(values))
     palette = (BLUE, ORANGE, GREEN, PINK, SKY, RED, SAND, INK, GREY)
     spare = [c for c in palette if c not in {_KNOWN.get(name) for name in names}] * (1 + len(names))
