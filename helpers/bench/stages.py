@@ -13,7 +13,6 @@ from unittest import mock
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from helpers.anomaly.association import Counts
 from helpers.anomaly.conditions import generator
@@ -114,12 +113,12 @@ def probe_short() -> Timing:
     return probe(5)
 
 
-def _product_rate(multiply: Callable[[Tensor, Tensor], Tensor], operations: int) -> float:
+def _product_rate(operations: int) -> float:
     """Float32 operations a second, over about that many operations in large products."""
     a, each = torch.randn(2048, 2048), 2 * 2048**3
     count = round(operations / each)
-    multiply(a, a.T)
-    seconds, _ = timed(lambda: [float(multiply(a, a.T)[0, 0]) for _ in range(count)])
+    products.matmul(a, a.T)
+    seconds, _ = timed(lambda: [float(products.matmul(a, a.T)[0, 0]) for _ in range(count)])
     return each * count / seconds
 
 
@@ -136,7 +135,7 @@ def encode() -> Timing:
         slow = min(slow, seconds)
         seconds, ours = timed(lambda: vectors.compute(model, sentences, layers))
         fast = min(fast, seconds)
-        peak = max(peak, _product_rate(products.matmul, operations))
+        peak = max(peak, _product_rate(operations))
     last = torch.from_numpy(np.concatenate([v[-1] for v in theirs]))
     cosine = torch.cosine_similarity(last, torch.from_numpy(ours[model.layers]).float()).min()
     note = "600 sentences, best of three each; quality is the lowest cosine; "
