@@ -43,7 +43,7 @@ def _candidate_chart(data: pd.DataFrame) -> Any:
         "LLR:Q",
         title="Largest LLR of two content words",
         scale=alt.Scale(type="symlog", constant=0.01),
-        axis=alt.Axis(values=[0, 0.01, 0.1, 1, 10, 100], format="~g"),
+        axis=alt.Axis(values=[0, 0.01, 0.1, 1, 10, 100], format=style.EXACT),
     )
     legend = alt.Legend(labelExpr="datum.label == 'llr' ? 'chosen' : datum.label")
     bars = base.mark_bar(height=7, yOffset=8).encode(

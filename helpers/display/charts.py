@@ -116,7 +116,8 @@ def curves(
 ) -> Any:
     """Lines with interval bands."""
     data = _only(data, colour, x, value, low, high)
-    axis = alt.Axis(values=sorted(data[x].unique().tolist()), format="~g", grid=False)
+    axis = alt.Axis(values=sorted(data[x].unique().tolist()), format=style.EXACT, grid=False)
+    legend = alt.Legend(symbolOpacity=1, columns=2)
     base = alt.Chart(data).encode(
         x=alt.X(
             f"{x}:Q",
@@ -124,9 +125,7 @@ def curves(
             axis=axis,
             scale=alt.Scale(type="log" if log else "linear", nice=False),
         ),
-        color=alt.Color(
-            f"{colour}:N", scale=style.colours(data[colour]), legend=alt.Legend(symbolOpacity=1)
-        ),
+        color=alt.Color(f"{colour}:N", scale=style.colours(data[colour]), legend=legend),
         tooltip=_tooltips(data),
     )
     scale = alt.Scale(zero=False)

@@ -7,6 +7,7 @@ import altair as alt
 
 VEGA_LITE = "application/vnd.vegalite.v5+json"  # JupyterLab draws this type itself
 WIDTH = 480
+EXACT = ",.6~g"  # for chosen ticks; without a precision, Vega can print 250 as 3e+2
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#56B4E9", "#D55E00"
