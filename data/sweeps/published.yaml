@@ -55,6 +55,11 @@ grids:
     train_sizes: [100]
     verbalizers: [terms]
     seeds: [0]
+  - prompt_models: [xlm-roberta-large]
+    methods: [all_words, all_words_large]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
   # Second seeds.
   - {methods: [fine_tune, mask_before, in_place_plus], train_sizes: [100], verbalizers: [terms]}
   - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [1]}
