@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from helpers.encoding import pieces
+from helpers.encoding import pieces, products
 from helpers.encoding.models import Model, batch_pieces, mixed_precision
 from helpers.encoding.pieces import Words
 from helpers.progress import progress
@@ -27,7 +27,7 @@ def surprisal(model: Model, sentences: Sequence[Words]) -> list[list[float]]:
     budget = batch_pieces(model.device) // 2
     for group in progress(pieces.batches([len(row) for row in rows], budget), "Surprisal"):
         batch = pieces.padded([rows[j] for j in group], model.tokenizer, model.device)
-        with mixed_precision(model.device):
+        with mixed_precision(model.device), products.Rerouted():
             all_logits = network(**batch, use_cache=False).logits
         for j, logits, ids in zip(group, all_logits, batch["input_ids"], strict=True):
             i, read, keep = spans[j]
@@ -77,7 +77,7 @@ def fit_scores(
         narrow = network.get_output_embeddings().register_forward_pre_hook(
             lambda _, args, where=where: args[0][where]
         )
-        with narrow, mixed_precision(model.device):
+        with narrow, mixed_precision(model.device), products.Rerouted():
             batch = pieces.padded([rows[j] for j in group], model.tokenizer, model.device)
             logits = network(**batch).logits
         logits = logits[where] if logits.ndim == 3 else logits

@@ -1,11 +1,13 @@
 """Linear maps through the fastest matrix product that the processor has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 
 def has_bfloat16() -> bool:
@@ -24,6 +26,11 @@ def onednn_is_faster() -> bool:
     return torch.backends.mkldnn.is_available() and slighted
 
 
+def _suits_onednn(x: Tensor) -> bool:
+    plain = not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
+    return plain and x.is_cpu and x.dtype == torch.float32 and onednn_is_faster()
+
+
 def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False) -> Tensor:
     after, approximation = ("gelu", "none") if gelu else ("none", "")
     return torch.ops.mkldnn._linear_pointwise(x, weight, bias, after, [], approximation)
@@ -34,9 +41,23 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
     return _onednn(a, b.T) if a.is_cpu and onednn_is_faster() else a @ b
 
 
+class Rerouted(TorchFunctionMode):
+    """In this context, the linear maps of a model that we did not write use the faster library."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        if func in (F.linear, torch.addmm) and not kwargs and _suits_onednn(args[1]):
+            if func is F.linear:
+                return _onednn(*args)
+            bias, x, weight = args  # GPT-2's layers
+            if bias.shape == weight.shape[1:]:
+                return _onednn(x, weight.T, bias)
+        return func(*args, **kwargs or {})
+
+
 def linear(layer: Callable[[Tensor], Tensor], x: Tensor, *, gelu: bool = False) -> Tensor:
     """`layer(x)`, and then GELU if asked."""
-    plain = x.is_cpu and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
-    if plain and isinstance(layer, nn.Linear) and onednn_is_faster():
+    if isinstance(layer, nn.Linear) and _suits_onednn(x):
         return _onednn(x, layer.weight, layer.bias, gelu=gelu)
     return F.gelu(layer(x)) if gelu else layer(x)

@@ -1,5 +1,6 @@
 import pytest
 import torch
+from transformers import GPT2Config, GPT2LMHeadModel
 
 from helpers.encoding import products
 
@@ -28,3 +29,14 @@ def test_linear_equals_torchs_and_keeps_gradients(gradients):
         found = products.linear(layer, x, gelu=True)
     assert found.requires_grad == gradients
     torch.testing.assert_close(found, torch.nn.functional.gelu(layer(x)))
+
+
+@pytest.mark.parametrize("gradients", [False, True])
+def test_a_rerouted_model_gives_the_same_logits_and_keeps_gradients(gradients):
+    torch.manual_seed(0)
+    config = GPT2Config(vocab_size=50, n_embd=32, n_layer=1, n_head=2, n_positions=16)
+    network, ids = GPT2LMHeadModel(config).eval(), torch.randint(50, (3, 7))
+    with torch.set_grad_enabled(gradients), products.Rerouted():
+        logits = network(ids).logits
+    torch.testing.assert_close(logits, network(ids).logits)
+    assert logits.requires_grad == gradients
