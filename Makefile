@@ -6,7 +6,7 @@ TORCH := $(shell grep '^torch==' requirements.txt)
 
 SITE ?= _build/html
 
-.PHONY: run book live lab bench test lint pins corpora publish
+.PHONY: run book live lab bench test lint pins corpora files publish
 
 run: .venv/ready
 	$(BIN)/colorless run $(ARGS)
@@ -44,9 +44,14 @@ corpora: .venv/ready
 	COLORLESS_CACHE=../shared $(BIN)/python -c \
 		'from helpers.library.corpus.download import fetch_all; fetch_all("")'
 
+# Rewrites data/files.txt, which says what the wheel and the site's archive hold. `git add` first.
+files: .venv/ready
+	test ! -e .git || $(BIN)/python -m helpers.machinery.storage.project
+
 publish: .venv/ready
 	$(BIN)/colorless run --profile paper --out runs/paper $(ARGS)
 	$(BIN)/python -m helpers.machinery.running.publish runs/paper
+	$(MAKE) files
 
 .venv/ready: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; try make PYTHON=python3.11")'
@@ -58,6 +63,8 @@ ifeq ($(shell uname -s)$(shell command -v nvidia-smi),Linux)
 		|| echo "The CPU build of torch could not be had."
 endif
 	$(PIP) -r requirements.txt -e .
+	@# `git diff` then leaves out a notebook's outputs.
+	-test ! -e .git || git config diff.notebook.textconv "sed '/^   .outputs.: \[$$/,/^   \]/d; /^   .execution_count.:/d'"
 	touch $@
 
 .venv/ready-live: .venv/ready requirements-live.txt

@@ -1,22 +1,21 @@
-"""Puts the notebooks, book and data inside a wheel. An editable install uses the checkout's."""
+"""Fills a wheel or an sdist with the files of data/files.txt, and with nothing else.
+
+A wheel has the notebooks, book and data inside the package. An editable install needs no copy.
+"""
 
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-CARRIED = ["notebooks", "book", "data", "_config.yml", "_toc.yml"]
-# For the source archive, which every built site offers.
-CARRIED += ["docs", "README.md", "LICENSE", "Makefile", "pyproject.toml", "hatch_build.py"]
-CARRIED += ["requirements.txt", "requirements-live.txt", "requirements-dev.txt"]
-LEFT = {"runs", "__pycache__", ".ipynb_checkpoints"}
-
 
 class Carry(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
-        for name in CARRIED if version != "editable" else ():
-            for path in [root / name, *(root / name).rglob("*")]:
-                inside = path.relative_to(root)
-                if path.is_file() and not LEFT & set(inside.parts):
-                    build_data["force_include"][str(path)] = f"helpers/_project/{inside.as_posix()}"
+        lines = (root / "data" / "files.txt").read_text(encoding="utf-8").splitlines()
+        for file in (file for line in lines if version != "editable" for file in root.glob(line)):
+            place = file.relative_to(root).as_posix()
+            if self.target_name == "sdist" or place.startswith("helpers/"):
+                build_data["force_include"][str(file)] = place
+            elif not place.startswith(("tests/", ".")):
+                build_data["force_include"][str(file)] = f"helpers/_project/{place}"

@@ -8,8 +8,9 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
+from helpers.machinery.storage.project import own_files
+
 EXAMPLES = "application/vnd.colorless.examples+json"  # as helpers.machinery.display.front has it
-SOURCES = Path(__file__).parent.parent / "live"
 SIDE = """<div class="live-side">
 <label>{title}<textarea rows="1" lang="en" spellcheck="false" autocomplete="off">{text}</textarea>
 </label>
@@ -62,7 +63,9 @@ def rewrite_front_page(app: Sphinx, docname: str, source: list[str]) -> None:
 
 def copy_scripts(app: Sphinx) -> None:
     folder = Path(app.outdir) / "_static" / "live"
-    shutil.copytree(SOURCES, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in own_files("book/live/").values():
+        shutil.copyfile(file, folder / file.name)
     # An empty list tells the page that there is no model, without a failed request.
     manifest = folder / "model" / "manifest.json"
     if not manifest.exists():

@@ -4,24 +4,15 @@ import html
 import os
 import re
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 
-import helpers
-from helpers.library.store import paths
+from helpers.machinery.storage.project import own_files
 
 ARCHIVE = "colorless"  # its name, and that of the folder inside
-# By pattern, since a reader's runs and corpora may lie among the source.
-SOURCE = """
-    Makefile README.md LICENSE CITATION.cff pyproject.toml hatch_build.py requirements*.txt
-    _config.yml _toc.yml .gitignore .ci/run notebooks/[0-9][0-9]_*.ipynb
-    book/**/* data/**/* docs/* tests/**/*
-""".split()
-LEFT = {"runs", "__pycache__", ".ipynb_checkpoints", "node_modules"}
 
 
 def repository() -> str:
@@ -31,26 +22,14 @@ def repository() -> str:
     return address
 
 
-def source_files() -> Iterator[tuple[Path, Path]]:
-    """Each file, and its place in the archive."""
-    package = Path(helpers.__file__).parent
-    for file in sorted(package.rglob("*.py")):
-        if "_project" not in file.relative_to(package).parts:
-            yield file, file.relative_to(package.parent)
-    for file in (file for pattern in SOURCE for file in sorted(paths.PROJECT.glob(pattern))):
-        place = file.relative_to(paths.PROJECT)
-        if file.is_file() and not LEFT & set(place.parts):
-            yield file, place
-
-
 def write_archive(app: Sphinx) -> None:
     target = Path(app.outdir) / f"{ARCHIVE}.zip"
     target.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(target, "w", compresslevel=1, strict_timestamps=False) as archive:
-        for file, place in source_files():
+        for place, file in own_files().items():
             packed = file.suffix in (".gz", ".safetensors")
             method = zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED
-            archive.write(file, ARCHIVE / place, method)
+            archive.write(file, f"{ARCHIVE}/{place}", method)
 
 
 def fill_setup_page(app: Sphinx, docname: str, source: list[str]) -> None:

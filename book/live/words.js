@@ -1,10 +1,12 @@
-// Splits text into words as spaCy does, by the rules that helpers/machinery/browser exports.
+// Splits text into words as helpers/library/corpus/words.py does, by the exported rules.
 
 export function wordSplitter(rules) {
   const prefix = new RegExp(rules.prefix, "u");
   const suffix = new RegExp(rules.suffix, "u");
   const infix = new RegExp(rules.infix, "gu");
   const address = new RegExp(rules.address, "u");
+  const emoji = new RegExp(rules.emoji, "u");
+  const changes = rules.changes.map(([pattern, to]) => [new RegExp(pattern, "gu"), to]);
   const special = new Map(rules.special.map((words) => [words.join(""), words]));
 
   function atInfixes(text) {
@@ -41,10 +43,8 @@ export function wordSplitter(rules) {
     .filter((text) => prefix.test(text) || suffix.test(text) || text.search(infix) >= 0)
     .map((text) => splitChunk(text, new Map()));
 
-  // Puts those together again, the longest first. No two may overlap, and none spans a space.
-  function mend(chunks) {
-    const words = chunks.flat();
-    const chunkOf = chunks.flatMap((chunk, number) => chunk.map(() => number));
+  // Puts those together again, the longest first. No two may overlap.
+  function mend(words) {
     const matches = words.flatMap((_, start) =>
       cut
         .filter((parts) => parts.every((part, i) => part === words[start + i]))
@@ -55,7 +55,7 @@ export function wordSplitter(rules) {
     const taken = words.map(() => false);
     for (const { start, parts } of matches) {
       const last = start + parts.length - 1;
-      if (!taken[start] && !taken[last] && chunkOf[start] === chunkOf[last]) {
+      if (!taken[start] && !taken[last]) {
         mended.fill([], start, last + 1);
         mended[start] = special.get(parts.join(""));
       }
@@ -65,7 +65,12 @@ export function wordSplitter(rules) {
   }
 
   return (text) => {
-    const chunks = text.normalize("NFC").split(/[\p{White_Space}\x1c-\x1f]+/u);
-    return mend(chunks.map((chunk) => splitChunk(chunk, special)));
+    for (const [pattern, to] of changes) text = text.replace(pattern, to);
+    return text
+      .normalize("NFC")
+      .split(/[\p{White_Space}\x1c-\x1f]+/u)
+      .flatMap((run) =>
+        run.split(emoji).flatMap((part, i) => (i % 2 ? [part] : mend(splitChunk(part, special)))),
+      );
   };
 }

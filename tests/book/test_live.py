@@ -35,6 +35,8 @@ AWKWARD = [
     "See https://example.org/a?b=c#d, or write to me@example.org.",
     "cafe\u0301 naïve 北京 😀 x\u200by \u200b a[MASK]b [CLS] constructor __proto__ ½ 30°C.",
     "tabs\tand\u00a0spaces\n  " + "a" * 120,
+    "‘Chil\u00addren’ won\u200b\u200eearly\u2060 北\u200b京 می\u200cروم",
+    "work!👍🏿(🇫🇷🇩🇪)1️⃣ a👨\u200d🔧's",
     MARKUP,
 ]
 

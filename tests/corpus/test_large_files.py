@@ -10,7 +10,6 @@ from helpers.library.corpus import datasets, text, treebank
 FILLER = "plain words\n" * 200_000
 
 
-@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_accents_that_come_late_and_often(encoding):
     whole = FILLER + "Die Brücke führt über den Fluß.\n" * 50_000

@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,8 +13,13 @@ MISSING = "xx_invented_sm"
 def commands(tmp_path, monkeypatch):
     """The installers that were started. None really runs."""
     started = []
+
+    def fail(command, **_):
+        started.append(command)
+        return SimpleNamespace(returncode=1)
+
     monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path))
-    monkeypatch.setattr(parser, "_succeeds", lambda *command: started.append(command))
+    monkeypatch.setattr(parser, "subprocess", SimpleNamespace(run=fail))
     monkeypatch.setattr(parser.shutil, "which", lambda name: name)
     return started
 
@@ -40,6 +46,6 @@ def test_a_model_is_fetched_once(commands, monkeypatch):
         (folder / "config.cfg").touch()
         return True
 
-    monkeypatch.setattr(parser, "_succeeds", conda)
+    monkeypatch.setattr(parser, "_run", conda)
     assert parser.install(MISSING) and parser.install(MISSING) and parser.is_installed(MISSING)
     assert len(commands) == 1

@@ -1,4 +1,5 @@
 import csv
+import tracemalloc
 
 import openpyxl
 import pandas as pd
@@ -10,8 +11,6 @@ from support import INPUTS
 import helpers
 from helpers.library.corpus import sheets
 from helpers.library.prompting import items, splits, tasks
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*Windows-1252")
 
 CLEAN = (INPUTS / "items.csv").read_text()
 ITEMS = helpers.read_items(INPUTS / "items.csv")
@@ -95,6 +94,35 @@ def test_tsv_with_and_without_quoting(tmp_path, quoting, sentence):
         writer = csv.writer(file, delimiter="\t", quoting=quoting, **options)
         writer.writerows([items.COLUMNS, [sentence, "Otters", "plural"]])
     assert list(helpers.read_items(path).sentence) == [sentence]
+
+
+@pytest.mark.parametrize("far, merged", [("H1048576", "A1:C1"), ("XFD9", "E1:XFD1048576")])
+def test_formatted_and_merged_emptiness_takes_no_room(tmp_path, far, merged):
+    book = openpyxl.Workbook()
+    for row in (["Title"], items.COLUMNS, ["Otters swim.", "Otters", "plural"]):
+        book.active.append(list(row))
+    book.active[far].font = openpyxl.styles.Font(bold=True)
+    book.active.merged_cells.add(merged)
+    book.save(path := tmp_path / "a.xlsx")
+    tracemalloc.start()
+    try:
+        found = sheets.read_sheet(path, items.COLUMNS)
+        assert tracemalloc.get_traced_memory()[1] < 5 << 20
+    finally:
+        tracemalloc.stop()
+    assert found.to_dict("split", index=True)["data"] == [["Otters swim.", "Otters", "plural"]]
+    assert list(found.index) == [3]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx"])
+def test_a_missing_header_names_the_columns_found(tmp_path, name):
+    table, path = pd.DataFrame({"Satz": ["Ja, gut.", "Nein."], "Wort": "x"}), tmp_path / name
+    if name == "a.xlsx":
+        sheets.write_sheet(table, path, title="Mine")
+    else:
+        path.write_text("Mine\n" + table.to_csv(index=False, sep=";" if name == "a.csv" else "\t"))
+    with pytest.raises(helpers.InputError, match="line 2: .*sentence, word.*are: Satz, Wort"):
+        helpers.read_items(path)
 
 
 def test_a_merged_label_holds_for_every_row():

@@ -36,16 +36,10 @@ def test_text_that_names_an_encoding_is_only_text():
     "text, encoding",
     [(RUSSIAN, "cp1251"), (RUSSIAN, "koi8-r"), (POLISH, "cp1250"), (POLISH, "iso8859-2")],
 )
-def test_other_code_pages_must_be_named(text, encoding):
+def test_other_code_pages_are_found_or_named(text, encoding):
     content = f"title\n{text}".encode(encoding)
-    with pytest.raises(InputError, match="a.txt, line 2.*encoding="):
-        decode(content, "a.txt")
-    assert decode(content, "a.txt", encoding=encoding) == f"title\n{text}"
-
-
-def test_windows_1252_is_read_and_said():
-    with pytest.warns(UserWarning, match="a.txt was read as Windows-1252"):
-        assert decode("Die Brücke rostet.".encode("cp1252"), "a.txt") == "Die Brücke rostet."
+    assert decode(content, "a.txt") == f"title\n{text}"
+    assert decode(content, "a.txt", encoding="latin-1") == content.decode("latin-1")
 
 
 @pytest.mark.parametrize("encoding, cause", [("utf-8", "line 1.*not utf-8"), ("elvish", "Unknown")])

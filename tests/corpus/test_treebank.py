@@ -43,7 +43,6 @@ def test_broken_trees_are_located(name, message):
 @pytest.mark.parametrize(
     "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
-@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_any_way_of_saving_gives_the_same(tmp_path, encoding, newline, pack):
@@ -53,11 +52,11 @@ def test_any_way_of_saving_gives_the_same(tmp_path, encoding, newline, pack):
     assert helpers.read_treebank(path) == parse_treebank(CLEAN)
 
 
-def test_another_code_page_is_not_guessed(tmp_path):
-    (path := tmp_path / "a.conllu").write_bytes(CLEAN.replace("Brücken", "Мосты").encode("cp1251"))
-    with pytest.raises(helpers.InputError, match="line 1.*encoding"):
-        helpers.read_treebank(path)
-    assert helpers.read_treebank(path, encoding="cp1251")[0].words[0] == "Мосты"
+def test_another_code_page_is_found(tmp_path):
+    words = "Мосты ржавеют над рекой".split()
+    text = "".join(f"{i + 1}\t{word}\t_\t_\t_\t_\t{i}\tdep\t_\t_\n" for i, word in enumerate(words))
+    (path := tmp_path / "a.conllu").write_bytes(text.encode("cp1251"))
+    assert helpers.read_treebank(path)[0].words == words
 
 
 def test_conll_x_gets_universal_tags():

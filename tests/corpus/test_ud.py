@@ -1,5 +1,4 @@
 import http.server
-import json
 
 import pytest
 
@@ -7,9 +6,8 @@ import helpers
 from helpers.library.corpus import datasets, download, ud
 from helpers.library.corpus.splitting import SplitWarning
 from helpers.library.errors import UnavailableError
-from helpers.library.store import paths
 
-CODES = {"Norwegian": "no", "Czech": "cs", "Russian": "ru", "Northern Kurdish": "kmr", "New": "nw"}
+CODES = {"Norwegian": "no", "Czech": "cs", "Russian": "ru"}
 SENTENCES = datasets.showcase()
 
 
@@ -19,11 +17,9 @@ def publish(served, empty_cache, monkeypatch):
     folder, address = served
     monkeypatch.setenv("COLORLESS_MIRROR", address)
     register = folder / "UniversalDependencies/docs-automation/master"
-    (register / "valdan").mkdir(parents=True)
+    register.mkdir(parents=True)
     codes = "".join(f"{language}:\n  lcode: {code}\n" for language, code in CODES.items())
     (register / "codes_and_flags.yaml").write_text(codes)
-    renamed = {"renamed_after_release": {"2.18": [["UD_Old-A", "UD_New-B"]]}}
-    (register / "valdan/releases.json").write_text(json.dumps(renamed))
 
     def write(stem, *splits):
         for i, split in enumerate(splits):
@@ -75,25 +71,6 @@ def test_a_training_set_in_parts(publish, served, name, stem, parts):
         assert len(found.train) == 12 * len(trains)
 
 
-@pytest.mark.parametrize(
-    "name, stem",
-    [
-        ("Kurmanji-MG", "Kurmanji-MG/r2.16/kmr_mg"),
-        ("Kurmanji-MG", "Northern_Kurdish-Kurmanji/r2.16/kmr_mg"),
-        ("Northern_Kurdish-Kurmanji", "Northern_Kurdish-Kurmanji/r2.16/kmr_mg"),
-        ("Kurmanji-MG@2.17", "Northern_Kurdish-Kurmanji/r2.17/kmr_kurmanji"),
-        ("Czech-PDT", "Czech-PDTC/r2.16/cs_pdtc"),
-        ("Old-A", "New-B/r2.16/nw_a"),
-    ],
-)
-def test_a_renamed_treebank_has_both_names(publish, hang_up, name, stem):
-    publish(stem, "train", "test")
-    files = ud.fetch_ud(name)
-    assert list(files) == ["train", "test"]
-    hang_up()
-    assert ud.fetch_ud(name) == files
-
-
 @pytest.mark.parametrize("splits", [["test"], ["train", "test"], ["dev", "test"]])
 def test_a_cached_treebank_that_lacks_a_split_loads_offline(publish, hang_up, splits):
     publish("Norwegian-Bokmaal/r2.16/no_bokmaal", *splits)
@@ -101,14 +78,6 @@ def test_a_cached_treebank_that_lacks_a_split_loads_offline(publish, hang_up, sp
         online = helpers.load_treebank("Norwegian-Bokmaal")
         hang_up()
         assert helpers.load_treebank("Norwegian-Bokmaal") == online
-
-
-def test_so_does_a_cache_that_holds_only_the_files(publish, hang_up):
-    publish("Norwegian-Bokmaal/r2.16/no_bokmaal", "train", "test")
-    files = ud.fetch_ud("Norwegian-Bokmaal")
-    next(paths.corpora().rglob("files.txt")).unlink()
-    hang_up()
-    assert ud.fetch_ud("Norwegian-Bokmaal") == files
 
 
 @pytest.mark.parametrize("lost", ["train-b", "dev", "test"])

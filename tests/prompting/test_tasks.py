@@ -138,14 +138,24 @@ def test_faulty_task_files(tmp_path, content, cause):
         tasks.load_tasks(str(path))
 
 
+def test_a_flag_has_its_true_meaning_or_is_refused(tmp_path):
+    def balanced(flag):
+        path = tmp_path / f"own-{flag}.yaml"
+        path.write_text(f"builder: subject_object\nbalanced: {flag}\nlanguages:\n  is:\n")
+        return tasks.load_tasks(str(path), ["is"])[0].balanced
+
+    assert list(map(balanced, ["y", "on", "TRUE", "off", "no"])) == [True] * 3 + [False] * 2
+    with pytest.raises(InputError, match="`balanced`.*boolean"):
+        balanced("ture")
+
+
 def test_loosely_written_task_files(tmp_path):
     (path := tmp_path / "own.yaml").write_text(
-        "builder: subject_object\noptions:\nterms:\nbalanced: Yes\nsplit_by_lemma: ~\nlanguages:\n"
+        "builder: subject_object\noptions:\nterms:\nbalanced: Yes\nsplit_by_lemma: n\nlanguages:\n"
         "  is:\n  no: {treebanks: Norwegian-Bokmaal, labels: {yes, no}, test: 1_200, context: }\n"
         "  de: {unfinished: entry}"
     )
-    with pytest.warns(UserWarning, match="'~' was read as false"):
-        icelandic, norwegian = tasks.load_tasks(str(path), ["is", "no"])
+    icelandic, norwegian = tasks.load_tasks(str(path), ["is", "no"])
     assert icelandic.sizes == {"train": 100, "dev": 114, "test": 197, "unlabelled": 500}
     assert (norwegian.treebanks, norwegian.labels) == (["Norwegian-Bokmaal"], ["yes", "no"])
     assert norwegian.sizes["test"] == 1200 and norwegian.balanced and not norwegian.split_by_lemma

@@ -43,6 +43,10 @@ class Treebank:
     automatic: bool = False
     note: str = ""
 
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(part):,} {name}" for name, part in self.splits.items())
+        return f"<Treebank {self.name}: {sizes} sentences>"
+
     @property
     def splits(self) -> dict[str, list[Sentence]]:
         return {name: getattr(self, name) for name in SPLITS}
@@ -195,7 +199,7 @@ def load_treebank(
 
     A missing dev or test set is taken out of train, and sentences with no train part are split
     70/15/15, both by `seed`; `.note` and a warning then say so. `encoding` names the files' code
-    page if it is not Unicode or Windows-1252. Bad input raises `InputError`, and so do sentences
+    page, which is otherwise detected. Bad input raises `InputError`, and so do sentences
     without trees, which `read_treebank` can read.
     """
     source = os.fspath(name_or_path)

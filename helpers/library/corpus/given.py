@@ -1,15 +1,13 @@
 """The sentences that a caller hands to the library, as text or as `Sentence`."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from helpers.library.corpus import parser
+from helpers.library.corpus import parser, words
 from helpers.library.corpus.scheme import to_ud
 from helpers.library.corpus.sentence import Sentence, words_of
-from helpers.library.corpus.text import MAX_WORDS
 from helpers.library.errors import InputError
 
 Sentences = Iterable[str | Sentence]
@@ -24,12 +22,9 @@ def _tokenizer() -> Any:
 
 
 def _split(text: str, number: int) -> Sentence:
-    tokens = _tokenizer()(" ".join(unicodedata.normalize("NFC", text).split()))
-    if not 0 < len(tokens) <= MAX_WORDS:
-        raise InputError(f"Sentence {number} has {len(tokens)} words; give 1 to {MAX_WORDS}.")
-    misc = ["_" if token.whitespace_ else "SpaceAfter=No" for token in tokens[:-1]] + ["_"]
-    words = [token.text for token in tokens]
-    return Sentence.of(words, [0] * len(words), f"text-{number}", misc=misc)
+    doc = words.split(text, _tokenizer(), f"Sentence {number}")
+    misc = words.spacing(doc)
+    return Sentence.of([token.text for token in doc], [0] * len(doc), f"text-{number}", misc=misc)
 
 
 def listed(sentences: Sentences) -> list[str | Sentence]:

@@ -12,6 +12,7 @@ from functools import cache as once
 from pathlib import Path
 from typing import Any
 
+from helpers.library.corpus import words
 from helpers.library.corpus.prose import passages
 from helpers.library.corpus.scheme import to_ud
 from helpers.library.corpus.sentence import Sentence, tree_fault
@@ -25,25 +26,14 @@ MAX_TEXT_CHARACTERS = 20_000_000
 _MODEL_NAME = re.compile(r"[a-z]{2,3}_[a-z_]+")
 
 
-def _unpacked(folder: Path) -> Path | None:
-    return next((config.parent for config in sorted(folder.rglob("config.cfg"))), None)
-
-
-def _succeeds(*command: str) -> bool:
-    try:
-        return subprocess.run(command, capture_output=True, timeout=600).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-
-
 def _location(name: str) -> str | None:
     """A name or folder that spaCy can load, if the model is on this machine."""
     if not name:
         return None
     if Path(name).is_dir() or (name.isidentifier() and importlib.util.find_spec(name)):
         return name
-    found = _unpacked(paths.parsers() / name) if _MODEL_NAME.fullmatch(name) else None
-    return str(found) if found else None
+    configs = (paths.parsers() / name).rglob("config.cfg") if _MODEL_NAME.fullmatch(name) else ()
+    return next((str(config.parent) for config in sorted(configs)), None)
 
 
 def is_installed(name: str = ENGLISH) -> bool:
@@ -51,31 +41,25 @@ def is_installed(name: str = ENGLISH) -> bool:
     return _location(name) is not None
 
 
-def _fetch_with_conda(client: str, name: str) -> None:
-    home = paths.parsers() / name
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
-        prefix = Path(scratch) / "environment"
-        options = ("-y", "-p", str(prefix), "--override-channels", "-c", "conda-forge")
-        made = _succeeds(client, "create", *options, "--no-deps", f"spacy-model-{name}")
-        if made and (found := _unpacked(prefix)) and not home.exists():
-            found.rename(home)
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.__stderr__ if os.environ.get(HEADLESS) else sys.stderr, flush=True)
+def _run(*command: str) -> bool:
+    stream = sys.__stderr__ if os.environ.get(HEADLESS) else sys.stderr
+    print(f"Fetching spaCy's model: {' '.join(command)}", file=stream, flush=True)
+    return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def install(name: str = ENGLISH) -> bool:
-    """Fetch the model if it is missing, and return whether it is there now."""
+    """Fetch a missing model from conda-forge or else GitHub. Return whether it is there now."""
     if is_installed(name) or not _MODEL_NAME.fullmatch(name):
         return is_installed(name)
-    if client := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
-        _say(f"Fetching spaCy's model {name} into {paths.parsers()} with {Path(client).name}.")
-        _fetch_with_conda(client, name)
+    if conda := shutil.which("micromamba") or shutil.which("conda"):
+        paths.parsers().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=paths.parsers()) as scratch:
+            options = "create -y --no-deps --override-channels -c conda-forge -p".split()
+            made = _run(conda, *options, f"{scratch}/new", f"spacy-model-{name}")
+            if made and not is_installed(name):  # another run may have been quicker
+                os.rename(f"{scratch}/new", paths.parsers() / name)
     if not is_installed(name):
-        _say(f"Installing spaCy's model {name} with `python -m spacy download`.")
-        _succeeds(sys.executable, "-m", "spacy", "download", name)
+        _run(sys.executable, "-m", "spacy", "download", name)
         importlib.invalidate_caches()
     return is_installed(name)
 
@@ -106,8 +90,8 @@ def _annotate(sentences: Sequence[Sequence[str]], name: str) -> list[dict[str, A
 
     nlp = pipeline(name)
     docs = (
-        Doc(nlp.vocab, words=list(words), sent_starts=[i == 0 for i in range(len(words))])
-        for words in progress(sentences, "Parsing")
+        Doc(nlp.vocab, words=list(own), sent_starts=[i == 0 for i in range(len(own))])
+        for own in progress(sentences, "Parsing")
     )
     return [
         {
@@ -127,9 +111,7 @@ def parse(sentences: Sequence[Sequence[str]], name: str = ENGLISH) -> list[Sente
     install(name)
     entry = cache.entry("parses-1", identity(name), sentences)
     parses = cache.remember_json(entry, lambda: _annotate(sentences, name))
-    parsed = [
-        Sentence.of(words, **columns) for words, columns in zip(sentences, parses, strict=True)
-    ]
+    parsed = [Sentence.of(own, **columns) for own, columns in zip(sentences, parses, strict=True)]
     for sentence in parsed:
         while fault := tree_fault(sentence.heads):  # rarely, spaCy leaves a second root
             sentence.heads[fault[0]] = sentence.heads.index(0) + 1
@@ -146,17 +128,18 @@ def parse_text(
     install(name)
     nlp = pipeline(name)
     nlp.max_length = MAX_TEXT_CHARACTERS
-    blocks = passages(text, by_line=by_line)
+    blocks = passages(words.visible(text), by_line=by_line)
     if not blocks:
         raise InputError(f"{source} holds no text.")
-    docs = nlp.pipe(block.text for block in blocks if not block.whole)
+    docs = [words.split(block.text, nlp.tokenizer, source, whole=False) for block in blocks]
+    parsed = nlp.pipe(doc for doc, block in zip(docs, blocks, strict=True) if not block.whole)
     spans: list[Any] = []
-    for block in progress(blocks, "Splitting"):
-        spans += [nlp.make_doc(block.text)] if block.whole else next(docs).sents
+    for doc, block in zip(docs, progress(blocks, "Splitting"), strict=True):
+        spans += [doc] if block.whole else next(parsed).sents
     if long := next((span for span in spans if len(span) > MAX_WORDS), None):
         raise InputError(f"{source}: {long.text[:40]!r}… is over the limit of {MAX_WORDS} words.")
     sentences = [to_ud(tree) for tree in parse([[t.text for t in span] for span in spans], name)]
     for number, (sentence, span) in enumerate(zip(sentences, spans, strict=True), 1):
         sentence.id = f"text-{number}"
-        sentence.misc = ["_" if t.whitespace_ else "SpaceAfter=No" for t in span[:-1]] + ["_"]
+        sentence.misc = words.spacing(span)
     return sentences

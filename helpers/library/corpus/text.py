@@ -3,21 +3,17 @@
 import codecs
 import gzip
 import io
-import re
 import unicodedata
-import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from helpers.library.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30  # after decompression
 MAX_WORDS = 2000  # in one sentence
-# Without "ascii" in the list, charset-normalizer does not stop at sound UTF-8.
-ENCODINGS = "ascii utf_8 utf_16 utf_16_le utf_16_be utf_32 utf_32_le utf_32_be cp1252".split()
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _PART = 1 << 20
 
@@ -41,33 +37,13 @@ def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
-def _excerpt(content: bytes) -> bytes:
-    """About a megabyte from where ASCII ends, cut between characters in each of `ENCODINGS`."""
-    beyond = re.search(rb"[\x80-\xff]", content)
-    start = max(0, beyond.start() - _PART // 2) // 4 * 4 if beyond else 0
-    end = re.compile(rb"(?s)(?:....)*?[\x00-\x7f]{4}").match(content, start + _PART)
-    return content[start : end.end() if end else None]
-
-
-def recognised(content: bytes, source: object) -> str:
-    """Which of `ENCODINGS` the content is in."""
-    found = charset_normalizer.from_bytes(
-        _excerpt(content), cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if found and found.encoding == "cp1252":
-        warnings.warn(
-            f"{source} was read as Windows-1252. If its accents look wrong, save it as UTF-8 or "
-            "name its encoding, as in encoding=cp1250.",
-            stacklevel=2,
-        )
-    return found.encoding if found else "utf-8"  # whose error says at which byte the trouble starts
-
-
-def in_parts(content: bytes, source: object, encoding: str, *, named: bool) -> Iterator[str]:
-    """The text of `decode` in runs of whole lines. As one string it can take four bytes a letter.
-
-    `named` says that the user gave the encoding.
-    """
+def in_parts(content: bytes, source: object, encoding: str = "") -> Iterator[str]:
+    """The text of `decode` in runs of whole lines. One string can take four bytes a letter."""
+    encoding = (
+        encoding
+        or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+        or "utf-8"  # it is no text, and the error below says where
+    )
     buffer, lines = io.BytesIO(content), 0
     try:
         codec = codecs.lookup(encoding).name
@@ -86,17 +62,15 @@ def in_parts(content: bytes, source: object, encoding: str, *, named: bool) -> I
         raise InputError(f"Unknown encoding {encoding!r}; try a name such as cp1250.") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, buffer.tell() - len(error.object) + error.start) + 1
-        expected = encoding if named else "UTF-8, UTF-16, UTF-32 or Windows-1252"
         raise InputError(
-            f"{source}, line {line}: the text is not {expected}. Save it as UTF-8, or name its "
+            f"{source}, line {line}: the text is not {encoding}. Save it as UTF-8, or name its "
             "encoding, as in encoding=cp1251."
         ) from None
 
 
 def decode(content: bytes, source: object, *, encoding: str = "") -> str:
-    """Text with Unix line ends and composed accents, from `encoding` or one of `ENCODINGS`."""
-    chosen = encoding or recognised(content, source)
-    return "".join(in_parts(content, source, chosen, named=bool(encoding)))
+    """Text with Unix line ends and composed accents. Without `encoding`, chardet finds it."""
+    return "".join(in_parts(content, source, encoding))
 
 
 def read_text(path: Path, *, encoding: str = "") -> str:

@@ -17,7 +17,7 @@ from conllu.parser import DEFAULT_FIELDS
 
 from helpers.library.corpus import spacing
 from helpers.library.corpus.sentence import Row, Sentence, tree_fault
-from helpers.library.corpus.text import MAX_WORDS, in_parts, read_bytes, recognised
+from helpers.library.corpus.text import MAX_WORDS, in_parts, read_bytes
 from helpers.library.errors import InputError
 from helpers.library.store import atomic, cache
 
@@ -244,15 +244,14 @@ def files_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
 
 def _read_file(path: Path, encoding: str) -> list[Sentence]:
     content = read_bytes(path)
-    chosen = encoding or recognised(content, path)
 
     def parse() -> list[Sentence]:
-        return parse_treebank(in_parts(content, path, chosen, named=bool(encoding)), path)
+        return parse_treebank(in_parts(content, path, encoding), path)
 
     if len(content) not in _WORTH_KEEPING:
         return parse()
     checksum = hashlib.sha256(content).hexdigest()
-    return cache.remember_records("sentences-1", Sentence, [checksum, chosen, path.name], parse)
+    return cache.remember_records("sentences-1", Sentence, [checksum, encoding, path.name], parse)
 
 
 def read_treebank(path: str | os.PathLike[str], *, encoding: str = "") -> list[Sentence]:

@@ -3,12 +3,6 @@
 import ctypes
 import gc
 import platform
-import sys
-
-
-def skip_slow_import() -> None:
-    """jsonschema would spend seconds on a grammar for web addresses, which no chart needs."""
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def tune() -> None:

@@ -1,6 +1,5 @@
 """What a task file may hold."""
 
-import warnings
 from string import Formatter
 from typing import Annotated, Any, Literal, Self
 
@@ -28,18 +27,7 @@ def check_pattern(pattern: str) -> str:
     return pattern
 
 
-def _flag(text: Any) -> Any:
-    if not isinstance(text, str):
-        return text
-    if text.lower() not in ("true", "yes", "false", "no"):
-        warnings.warn(
-            f"A task file's {text!r} was read as false. Write true or false.", stacklevel=2
-        )
-    return text.lower() in ("true", "yes")
-
-
 Pattern = Annotated[str, AfterValidator(check_pattern)]
-Flag = Annotated[bool, BeforeValidator(_flag)]
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else list(v))]
 
 
@@ -64,8 +52,8 @@ class TaskFile(Spec):
     builder: str = "feature"
     options: dict[str, Any] = {}
     items: str = ""
-    balanced: Flag = False
-    split_by_lemma: Flag = False
+    balanced: bool = False
+    split_by_lemma: bool = False
     patterns: list[Pattern] = []
     context_patterns: list[Pattern] = []
     in_place: Pattern = IN_PLACE

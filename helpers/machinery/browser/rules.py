@@ -6,6 +6,7 @@ from typing import Any
 import spacy
 from spacy.symbols import ORTH
 
+from helpers.library.corpus import words
 from helpers.library.encoding import pieces
 from helpers.library.probing.probe import Probe
 
@@ -34,7 +35,7 @@ def for_javascript(pattern: str) -> str:
 
 
 def word_rules() -> dict[str, Any]:
-    """spaCy's rules for English."""
+    """spaCy's rules for English, and ours for what is typed."""
     tokenizer = spacy.blank("en").tokenizer
     searches = {
         "prefix": tokenizer.prefix_search,
@@ -44,7 +45,8 @@ def word_rules() -> dict[str, Any]:
     }
     patterns = {name: for_javascript(search.__self__.pattern) for name, search in searches.items()}
     special = [[token[ORTH] for token in tokens] for tokens in tokenizer.rules.values()]
-    return patterns | {"special": special}
+    changes = words.INVISIBLE + words.CURLY
+    return patterns | {"special": special, "changes": changes, "emoji": words.EMOJI}
 
 
 def piece_rules(probe: Probe) -> dict[str, Any]:

@@ -93,8 +93,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "-p",
             "--parameter",
-            action="extend",
-            nargs=1,
+            action="append",
             default=[],
             metavar="NAME=VALUE",
             help="may be repeated; see `colorless parameters`",
@@ -122,16 +121,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Idle threads that spin for long make two runs on the same cores ten times slower.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     warnings.formatwarning = lambda message, *_, **__: f"colorless: {message}\n"
-    parser = _parser()
-    args, rest = parser.parse_known_args(arguments)
-    # argparse stops collecting chapters at the first option; `-p a=1 b=2` also ends up here.
-    for word in rest:
-        if word.startswith("-") or args.act is not _run:
-            parser.error(f"unrecognized argument: {word}")
-        args.chapters.append(word)
-    if args.act is _run:
-        args.parameter += [word for word in args.chapters if "=" in word]
-        args.chapters = [word for word in args.chapters if "=" not in word]
+    args = _parser().parse_args(arguments)
     try:
         return int(args.act(args))
     except InputError as error:

@@ -4,6 +4,7 @@ done, which saves every chapter the time that torch, transformers and spaCy take
 import multiprocessing
 import os
 import sys
+import tempfile
 import threading
 from multiprocessing import forkserver
 from pathlib import Path
@@ -14,6 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 
 _CARDS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL
+_LONGEST_TMPDIR = 75  # bytes: a socket's path has at most 107, and multiprocessing adds 32
 
 
 class OwnKernel(AsyncKernelManager):
@@ -77,9 +79,10 @@ def warm_up() -> type[OwnKernel]:
     """Begin the imports in the background, and return the kind of kernel to use.
 
     A copy cannot use a card that its parent has looked at, and only Linux copies such a process
-    safely. Elsewhere each kernel starts afresh.
+    safely. Copies are asked for through a socket in TMPDIR. Elsewhere each kernel starts afresh.
     """
-    if sys.platform != "linux" or any(Path(card).exists() for card in _CARDS):
+    cramped = len(tempfile.gettempdirb()) > _LONGEST_TMPDIR
+    if sys.platform != "linux" or cramped or any(Path(card).exists() for card in _CARDS):
         return OwnKernel
     forkserver.set_forkserver_preload(["helpers.machinery.running.preloaded"])
     forkserver.ensure_running()

@@ -4,8 +4,6 @@ do not survive a fork."""
 import gc
 from importlib import import_module
 
-from helpers.library.encoding.process import skip_slow_import
-
 MODULES = """
 ipykernel.kernelapp
 helpers.machinery.running.kernels
@@ -17,7 +15,6 @@ transformers.models.bert.modeling_bert
 spacy
 """.split()
 
-skip_slow_import()
 gc.disable()
 for name in MODULES:
     import_module(name)
