@@ -13,8 +13,9 @@ from helpers.library.anomaly.bank import Bank
 from helpers.library.anomaly.conditions import CONDITIONS, Substituter
 from helpers.library.anomaly.slots import OPEN
 from helpers.library.corpus import datasets, given, sheets
+from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.parser import ENGLISH
-from helpers.library.corpus.sentence import Sentence, is_english, words_of
+from helpers.library.corpus.sentence import Sentence, words_of
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
 from helpers.library.errors import InputError, require_known

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from helpers.library.anomaly import spelling
-from helpers.library.corpus.sentence import Sentence, is_english
+from helpers.library.corpus.languages import is_english
+from helpers.library.corpus.sentence import Sentence
 
 SLIP = 0.05  # an analysis that a form has less often than this is taken for a tagger's mistake
 Features = frozenset[tuple[str, str]]

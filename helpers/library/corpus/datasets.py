@@ -13,8 +13,9 @@ import numpy as np
 from pooch import file_hash
 
 from helpers.library.corpus import ccg, download, parser, prose, ud
+from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.scheme import to_ud
-from helpers.library.corpus.sentence import Sentence, is_english, words_of
+from helpers.library.corpus.sentence import Sentence, words_of
 from helpers.library.corpus.splitting import OTHER, SPLITS, Parts, SplitWarning, complete, split_of
 from helpers.library.corpus.text import read_text
 from helpers.library.corpus.treebank import files_in, read_treebank

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import islice
 from typing import Any
 
 Row = tuple[str, ...]  # the ten columns of a CoNLL-U line
-_COMMON_ENGLISH = frozenset("the of and to is that with was it you for this".split())
 
 
 @dataclass
@@ -111,13 +109,6 @@ COLUMNS = [f.name for f in fields(Sentence)[1:11]]  # the lists with one entry a
 
 def words_of(sentences: Iterable[Sentence]) -> list[list[str]]:
     return [sentence.words for sentence in sentences]
-
-
-def is_english(sentences: Iterable[Sentence]) -> bool:
-    """Judged by the share of a dozen common words, so it needs more than a sentence or two."""
-    words = [word.lower() for sentence in islice(sentences, 2000) for word in sentence.words]
-    common = [word for word in words if word in _COMMON_ENGLISH]
-    return len(common) > 0.04 * len(words) and "the" in common and len(set(common)) > 2
 
 
 def tree_fault(heads: Sequence[int]) -> tuple[int, str] | None:

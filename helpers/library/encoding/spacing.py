@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from helpers.library.corpus.sentence import Sentence, is_english
+from helpers.library.corpus.languages import is_english
+from helpers.library.corpus.sentence import Sentence
 from helpers.library.errors import require_known
 
 SPACINGS = ("auto", "spaced", "written")

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from helpers.library.corpus import datasets, given
-from helpers.library.corpus.sentence import Sentence, is_english
+from helpers.library.corpus.languages import is_english
+from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.spacing import choose_spacing
 from helpers.library.encoding.vectors import STAGE
