@@ -20,6 +20,8 @@ offensive: >
   lesbian molest moron naked nazi negro nigger nude penis piss porn pornography prostitute pussy
   queer racist rape rapist retard retarded screw sex sexual sexually sexy shit shitty slave slut
   stupid suck suicide terrorist tit torture vagina whore
+# The same, but passed over only once they are drawn, so that adding one changes no other twin.
+barred: wang
 # Adverbs that do not end in -ly, or are not manner adverbs, swap only within their own line.
 adverbs:
   - very pretty quite really extremely fairly somewhat incredibly highly truly totally relatively

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from helpers.library.encoding.patching import Choice, Pass
 
 import helpers
 from helpers.library.behaviour import directions, parses, swaps
@@ -8,7 +9,6 @@ from helpers.library.behaviour.language import Language
 from helpers.library.corpus import datasets
 from helpers.library.corpus.parser import parse_text
 from helpers.library.corpus.text import read_text
-from helpers.library.encoding.patching import Choice, Pass
 from helpers.library.probing import trees
 from helpers.library.probing.kinds import squared_distances
 from helpers.library.store import paths

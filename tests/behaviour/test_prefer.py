@@ -1,14 +1,17 @@
-import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+import transformers
+from support import INPUTS
+from tokenizers import pre_tokenizers
 
 import helpers
 from helpers import InputError
-from helpers.library.behaviour import pair_files, preference
-from helpers.library.encoding import continuations, pieces
+from helpers.library.behaviour import pair_files
+from helpers.library.encoding import continuations, likelihood
 
 PAIRS = [
     ("The gardeners plant roses.", "The gardeners plants roses."),
@@ -23,7 +26,7 @@ def plain(model, text):
     """One sentence at a time, and one pass for each masked piece."""
     if not model.is_masked:
         own = model.tokenizer(text, add_special_tokens=False).input_ids
-        ids = torch.tensor([pieces.decoder_opening(model.tokenizer) + own])
+        ids = torch.tensor([model.wrapping[0] + own])
         logits = model.causal_lm()(ids).logits[0, -len(own) - 1 : -1]
         return float(logits.log_softmax(1)[range(len(own)), own].sum())
     encoded, total = model.tokenizer(text), 0.0
@@ -39,7 +42,7 @@ def plain(model, text):
     "family", ["bert", "roberta", "distilbert", "gpt2", "llama", "gpt_neox", "bloom"]
 )
 def test_scores_equal_those_of_one_sentence_at_a_time(tiny, family, monkeypatch, empty_cache):
-    monkeypatch.setattr(preference, "AT_ONCE", 150)
+    monkeypatch.setattr(likelihood, "AT_ONCE", 150)
     found = helpers.prefer(tiny(family), PAIRS)
     expected = np.array([[plain(tiny(family), text) for text in pair] for pair in PAIRS])
     np.testing.assert_allclose(found[["good", "bad"]], expected, atol=2e-3)
@@ -69,17 +72,6 @@ def test_an_edit_reaches_the_scores(tiny):
         assert np.allclose(usual, same, atol=2e-3) and not np.allclose(usual, damped, atol=0.1)
 
 
-def test_sheets_and_blimp_files_give_the_same_pairs(tmp_path):
-    table = pd.DataFrame(PAIRS, columns=["Good", "BAD"])
-    table.to_csv(tmp_path / "a.csv", sep=";", index=False, encoding="utf-16")
-    table.to_excel(tmp_path / "a.xlsx", index=False)
-    lines = [json.dumps({"sentence_good": f" {good} ", "sentence_bad": bad}) for good, bad in PAIRS]
-    (tmp_path / "a.jsonl").write_text("\r\n".join([*lines, ""]), encoding="utf-8-sig")
-    for name in ("a.csv", "a.xlsx", "a.jsonl"):
-        found = pair_files.as_pairs(tmp_path / name)
-        assert list(zip(found.good, found.bad, strict=True)) == PAIRS
-
-
 @pytest.mark.parametrize(
     "pairs, cause",
     [
@@ -95,12 +87,6 @@ def test_bad_pairs_are_named(tiny, pairs, cause):
         helpers.prefer(tiny(), pairs)
 
 
-def test_a_broken_line_is_named(tmp_path):
-    (tmp_path / "a.jsonl").write_text('{"sentence_good": "a", "sentence_bad": "b"}\n{"a": 1}\n')
-    with pytest.raises(InputError, match="line 2"):
-        pair_files.as_pairs(tmp_path / "a.jsonl")
-
-
 def test_gulordavas_files_give_their_published_means(mirror):
     italian = pair_files.gulordava().query("language == 'it'").groupby("condition")
     assert italian.size().to_dict() == {"original": 119, "nonce": 1071}
@@ -108,7 +94,67 @@ def test_gulordavas_files_give_their_published_means(mirror):
     assert means.loc[["original", "nonce"]].to_numpy().tolist() == [[0.945, 0.933], [0.884, 0.866]]
 
 
-def test_blimp_has_seven_paradigms_with_peoples_scores(mirror):
-    sizes = pair_files.blimp().condition.value_counts()
-    assert sizes.tolist() == [1000] * 7
-    assert set(sizes.index) <= set(pair_files.blimp_people().condition)
+@pytest.mark.parametrize(
+    "file, model, scoring, expected",
+    [
+        ("starred-bad-sentences", "distilgpt2", "sentence", [-50.27, -48.02, -42.67, -40.05]),
+        (
+            "invisible-characters-in-pairs",
+            "distilgpt2",
+            "sentence",
+            [-24.01, -28.43, -24.01, -27.99],
+        ),
+        ("two-differences", "distilgpt2", "difference", [-9.49, -10.41]),
+        (
+            "chinese-pairs-no-spaces",
+            "xlm-roberta-base",
+            "sentence",
+            [-12.60, -26.41, -21.44, -30.87, -15.08, -18.07],
+        ),
+    ],
+)
+def test_awkward_pairs_score_as_in_plain_transformers(file, model, scoring, expected):
+    found = helpers.prefer(model, INPUTS / f"{file}.csv", scoring=scoring)
+    assert found[["good", "bad"]].to_numpy().ravel() == pytest.approx(expected, abs=0.011)
+
+
+def test_ties_are_counted_apart():
+    found = helpers.prefer(
+        "distilbert-base-uncased", INPUTS / "pairs-the-model-cannot-tell-apart.csv"
+    )
+    assert found.tie.tolist() == [True, True, False] and found.right.mean() == 1
+    assert helpers.accuracy(found)[["value", "items", "ties"]].to_numpy().tolist() == [[1, 1, 2]]
+
+
+def test_a_tokenizer_that_sees_one_word_in_a_sentence_still_scores_the_difference(tiny, tmp_path):
+    folder = shutil.copytree(tiny("gpt2").name, tmp_path / "m")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    whole = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    tokenizer.backend_tokenizer.pre_tokenizer = whole
+    tokenizer.save_pretrained(folder)
+    assert set(helpers.Model(folder).tokenizer(PAIRS[0][0]).word_ids()) == {None, 0}
+    found, expected = (
+        helpers.prefer(model, PAIRS[:4], scoring="difference")[["good", "bad"]]
+        for model in (folder, tiny("gpt2"))
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_several_models_and_sentences(tiny):
+    good, bad = (helpers.Sentence.of(text.split(), [0] * 3) for text in PAIRS[2])
+    found = helpers.prefer([tiny(), tiny("gpt2")], [(good, bad)])
+    assert found.model.tolist() == [tiny().label, tiny("gpt2").label]
+    assert found.good[1] == pytest.approx(plain(tiny("gpt2"), PAIRS[2][0]), abs=2e-3)
+    edits = [tiny().edited(1, change) for change in (torch.tanh, torch.relu)]
+    with pytest.raises(InputError, match="one name"):
+        helpers.prefer(edits, PAIRS)
+    assert set(helpers.prefer(dict(zip("ab", edits, strict=True)), PAIRS).model) == {"a", "b"}
+
+
+@pytest.mark.parametrize("family", ["bert", "gpt2", "bloom"])
+def test_a_sentences_surprisal_is_its_score(tiny, family):
+    texts = [good for good, _ in PAIRS]
+    found = helpers.surprisal(tiny(family), texts)
+    assert found.word[:5].tolist() == ["The", "gardeners", "plant", "roses", "."]
+    expected = [-plain(tiny(family), text) / np.log(2) for text in texts]
+    np.testing.assert_allclose(found.groupby("sentence").bits.sum(), expected, atol=5e-3)

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import helpers
-from helpers.library.anomaly import judges
+from helpers.library.anomaly import plausibility
+from helpers.library.behaviour.cloze import Choice, Pass
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import words_of
 from helpers.library.encoding import vectors
-from helpers.library.encoding.patching import Choice, Pass
 from helpers.library.probing import training
 from helpers.library.prompting.methods import METHODS, Asking
 from helpers.library.prompting.pet import Pet
@@ -40,7 +40,7 @@ def test_encoding(tiny, device, family):
     words = words_of(datasets.showcase())
     assert close(
         *(
-            vectors.compute(replace(tiny(family), device_name=d), words, [3])[3]
+            vectors.compute(helpers.Model(tiny(family).name, d), words, [3])[3]
             for d in ("cpu", device)
         )
     )
@@ -69,9 +69,9 @@ def test_pet(tiny, numbers, device, family, frozen, monkeypatch, tmp_path):
         monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / name))
         recipe = TuningRecipe(repetitions=1, dropout=False, frozen=frozen, keep_patterns=5)
         logits.append(
-            Pet(
-                replace(tiny(family), device_name=name), numbers, "terms", recipe, 0
-            ).student_logits(numbers.test)
+            Pet(helpers.Model(tiny(family).name, name), numbers, "terms", recipe, 0).student_logits(
+                numbers.test
+            )
         )
     assert close(*logits)
 
@@ -84,22 +84,26 @@ def test_every_method_mostly_agrees(task_for, device, name, monkeypatch, tmp_pat
     answers = []
     for where in ("cpu", device):
         monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / where))
-        asking = Asking(replace(model, device_name=where), data, "terms", recipe, 0)
+        asking = Asking(helpers.Model(model.name, where), data, "terms", recipe, 0)
         answers.append(METHODS[name].result(asking)["predictions"])
     assert np.equal(*answers).mean() >= 0.8
 
 
-def test_surprisal(tiny, device):
-    words = words_of(datasets.showcase())
-    found = [judges.surprisal(replace(tiny("gpt2"), device_name=d), words) for d in ("cpu", device)]
-    assert close(*map(np.concatenate, found))
+def test_surprisal(tiny, device, monkeypatch, tmp_path):
+    found = []
+    for where in ("cpu", device):
+        monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / where))
+        found.append(
+            helpers.surprisal(helpers.Model(tiny("gpt2").name, where), datasets.showcase())
+        )
+    assert close(*(table.bits for table in found))
 
 
 def test_plausible_words(tiny, device):
     words = words_of(datasets.showcase())
     options = [{1: ["river", "table", "ideas"]} for _ in words]
     found = [
-        [own[1] for own in judges.fit_scores(replace(tiny(), device_name=d), words, options)]
+        [own[1] for own in plausibility.fit_scores(helpers.Model(tiny().name, d), words, options)]
         for d in ("cpu", device)
     ]
     assert close(*found)
@@ -112,8 +116,8 @@ def test_minimal_pairs_and_edits(tiny, device, family, monkeypatch, tmp_path):
     nats, odds = [], []
     for where in ("cpu", device):
         monkeypatch.setenv("COLORLESS_CACHE", str(tmp_path / where))
-        model = replace(tiny(family), device_name=where)
+        model = helpers.Model(tiny(family).name, where)
         nats.append(helpers.prefer(model, pairs).good)
-        own = Pass(model, choices)
-        odds.append(own.resume(1, own.states[1] * 0.5).cpu())
+        own = Pass(model, choices, 1)
+        odds.append(own.log_odds(1, own.states[1] * 0.5).cpu())
     assert close(*nats) and close(*odds)

@@ -1,5 +1,6 @@
 """Any architecture and any checkpoint gives the right vectors, or is refused."""
 
+import json
 import os
 import shutil
 from types import SimpleNamespace
@@ -10,14 +11,16 @@ import pytest
 import safetensors.torch
 import torch
 import transformers
+from tokenizers import Tokenizer, pre_tokenizers, processors
+from tokenizers.models import WordLevel
 
 import helpers
-from helpers.library.anomaly import judges
+from helpers.library.behaviour import cloze
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import words_of
-from helpers.library.encoding import loading, models, vectors
+from helpers.library.encoding import loading, vectors
 from helpers.library.encoding.models import Model
-from helpers.library.store import cache
+from helpers.library.store import cache, memo
 
 SENTENCES = words_of(datasets.showcase())
 WINDOWS = {"gemma3": 64, "xlnet": 512, "t5": 64, "deberta-v2": 64}
@@ -30,7 +33,8 @@ def hub(tmp_path, monkeypatch):
     """Puts files into an empty Hugging Face cache as a commit of own/model, with no network."""
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
-    loading.weights.cache_clear()
+    for remembered in (loading.weights, loading.config, loading.tokenizer):
+        remembered.cache_clear()
     home = tmp_path / "hub" / "models--own--model"
 
     def commit(model, name=OLD, *, without=()):
@@ -101,8 +105,8 @@ def test_a_revision_outlives_a_new_commit(tiny, hub):
     key = first.key
     hub(tiny("distilbert"), NEW)
     pinned = Model(f"own/model@{OLD}", "cpu")
-    assert (pinned.key, pinned.revision, pinned.label) == (key, OLD, "own/model")
-    assert models.used["own/model"] == OLD
+    assert (pinned.key, pinned.revision, pinned.label) == (key, OLD, "own/model@aaaaaaaa")
+    assert memo.current.models[pinned.label] == OLD
     expected = vectors.compute(tiny(), SENTENCES[:2], [3])[3]
     np.testing.assert_array_equal(vectors.compute(pinned, SENTENCES[:2], [3])[3], expected)
     assert Model("own/model").revision == Model("own/model@main").revision == NEW
@@ -114,7 +118,7 @@ def test_a_revision_outlives_a_new_commit(tiny, hub):
 
 def test_a_folder_may_have_an_at_sign(tiny, tmp_path):
     model = Model(shutil.copytree(tiny().name, tmp_path / "run@2"))
-    assert (model.label, model.key) == ("run@2", tiny().key)
+    assert "/run@2@" in model.label and model.key == tiny().key
     assert Model(f"{model.name}@{model.revision}").key == model.key
 
 
@@ -158,19 +162,96 @@ def test_an_encoder_needs_no_decoder(tiny, tmp_path):
     np.testing.assert_array_equal(found, expected)
 
 
-def test_surprisal_needs_a_model_that_reads_left_to_right(tiny):
-    for family, why in (("xlnet", "reads ahead"), ("t5", "not a decoder"), ("bert", "masked")):
+def test_surprisal_needs_a_model_that_predicts_pieces(tiny):
+    for family, why in (("xlnet", "reads ahead"), ("t5", "not a decoder")):
         with pytest.raises(helpers.InputError, match=why):
-            judges.surprisal(tiny(family), SENTENCES[:1])
-    assert min(judges.surprisal(tiny("gemma3"), SENTENCES[:1])[0]) > 0
+            helpers.surprisal(tiny(family), ["Dogs bark."])
+
+
+DECODERS = ["mamba", "falcon_mamba", "rwkv", "gemma3", "gemma3n_text", "gemma4_text", "mistral3"]
+
+
+@pytest.mark.parametrize("family", DECODERS)
+def test_decoders_have_their_embeddings_at_layer_0_and_score_as_hugging_face(tiny, family):
+    model, texts = tiny(family), ["the dog", "a big dog"]
+    first, second = ([x[-1] for x in model.vectors(texts, layer)] for layer in (0, 1))
+    assert np.array_equal(*first) and not np.allclose(*second, atol=1e-3)  # the latter has context
+    own = model.tokenizer(texts[1], add_special_tokens=False).input_ids
+    ids = torch.tensor([model.wrapping[0] + own])
+    nats = model.causal_lm()(input_ids=ids).logits[0, :-1].log_softmax(1)[range(len(own)), own]
+    assert helpers.prefer(model, [texts]).bad[0] == pytest.approx(float(nats.sum()), abs=2e-3)
+    assert model.encoder() is model.causal_lm().base_model
+
+
+def test_two_checkpoints_never_share_a_label(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    places = {"a/final": "gpt2", "b/final": "llama", "c/a/final": "llama"}
+    for place, family in places.items():
+        shutil.copytree(tiny(family).name, place)
+    assert [Model(place).label for place in places] == list(places)
+    whole = [Model(tmp_path / place).label for place in places]
+    assert len(set(whole)) == 3 and not any(str(tmp_path) in label for label in whole)
+    assert Model("own/model@step1000").label == "own/model@step1000"
+
+
+def test_weights_that_change_under_a_model_are_not_filed_under_its_key(tiny, tmp_path):
+    model = Model(shutil.copytree(tiny("gpt2").name, tmp_path / "m"))
+    assert model.key == tiny("gpt2").key
+    (tmp_path / "m" / "added.txt").write_text("more")
+    loading.weights.cache_clear()
+    with pytest.raises(helpers.InputError, match="holds revision"):
+        model.encoder()
+
+
+def test_a_decoder_without_a_bos_piece_gets_one_opening_everywhere(tiny, tmp_path):
+    folder = shutil.copytree(tiny("gpt2").name, tmp_path / "m")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.backend_tokenizer.post_processor = processors.ByteLevel()
+    tokenizer.save_pretrained(folder)
+    model, seen = Model(folder), []
+    assert len(model.tokenizer("a").input_ids) == 1 and model.tokenizer.bos_token_id is None
+    watched = model.edited(1, lambda x: seen.append(x[:2]) or x)
+    watched.vectors(["a b"], 1)
+    helpers.prefer(watched, [("a b", "a c")])
+    sentence = helpers.Sentence.of(["a", "a"], [0, 1])
+    own = cloze.cloze(model, sentence, 1, "the")
+    assert own.spans[0] == range(1, 2) and own.choice.ids[0] == model.wrapping[0][0]
+    assert len(seen) == 3 and all(torch.allclose(x, seen[0], atol=1e-5) for x in seen)
+
+
+def test_no_first_word_of_a_chat_model_is_a_sink():
+    model = Model("HuggingFaceTB/SmolLM2-135M-Instruct")
+    found = model.vectors(["Email works.", "Mother knows.", "Gold shines."], 14)
+    assert np.linalg.norm(np.vstack(found), axis=1).max() < 1000
+
+
+def test_mistrals_tokenizer_is_mended(tmp_path):
+    core = Tokenizer(WordLevel({f"w{i}": i for i in range(100_001)}, "w0"))
+    core.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.Split("-", "isolated")])
+    transformers.PreTrainedTokenizerFast(tokenizer_object=core).save_pretrained(tmp_path)
+    old = {"model_type": "mistral", "transformers_version": "4.50.0"}
+    (tmp_path / "config.json").write_text(json.dumps(old))
+    split = Model(tmp_path).tokenizer.backend_tokenizer.pre_tokenizer.pre_tokenize_str("'The' 12")
+    assert [text for text, _ in split] == ["'The", "'", " ", "1", "2"]
+
+
+def test_large_logits_survive_16_bits_and_precisions_have_their_own_keys(tiny, tmp_path):
+    """A constant added to every logit changes nothing, unless they are rounded."""
+    folder = shutil.copytree(tiny("phi").name, tmp_path / "m")
+    tensors = safetensors.torch.load((folder / "model.safetensors").read_bytes())
+    tensors["lm_head.bias"] += 840
+    safetensors.torch.save_file(tensors, folder / "model.safetensors", {"format": "pt"})
+    texts = [" ".join(words) for words in SENTENCES[:4]]
+    exact, half = (Model(folder, dtype=dtype) for dtype in ("float32", "bfloat16"))
+    apart = (helpers.surprisal(exact, texts).bits - helpers.surprisal(half, texts).bits).abs()
+    assert 0 < apart.mean() < 0.1 and half.encoder().dtype == torch.bfloat16
 
 
 def test_large_activations_are_kept_and_infinite_ones_refused(tiny):
     sentences = datasets.showcase()
     plain = tiny().vectors(sentences, 1)
-    for _ in ("computed", "cached"):
-        large = tiny().edited(1, lambda x: x * 1e6).vectors(sentences, 1)
-        np.testing.assert_allclose(np.vstack(large) / 1e6, np.vstack(plain), atol=5e-3)
+    large = tiny().edited(1, lambda x: x * 1e6).vectors(sentences, 1)
+    np.testing.assert_allclose(np.vstack(large) / 1e6, np.vstack(plain), atol=5e-3)
     with pytest.raises(helpers.InputError, match="Layer 1 .* not finite"):
         tiny().edited(1, lambda x: x / 0).vectors(sentences, 1)
 

@@ -16,7 +16,6 @@ from helpers.library.prompting.methods import METHODS, Asking
 from helpers.library.prompting.training import LEAN, TuningRecipe
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.measurements import Measurements
 
 TEMPLATE = (
     "{% for m in messages %}[CLS]{{ m.role }}: {{ m.content }}[SEP]{% endfor %}"
@@ -25,7 +24,7 @@ TEMPLATE = (
 
 
 def questions(**given):
-    return Questions(resolve({"profile": "sample", **given}), Measurements())
+    return Questions(resolve({"profile": "sample", **given}))
 
 
 def test_training_sets_share_no_item_and_keep_clear_of_the_test(mirror):

@@ -81,4 +81,4 @@ def test_scoring_in_8_bits_follows_float32(logits):
         logits(TuningRecipe(epochs=0, frozen=0.34, int8=on), bfloat16=False) for on in (True, False)
     )
     # Weights of 7 bits have four times the variance of the inputs' rounding: sqrt(5 / 2) in all.
-    assert 0 < error(found, exact) < 0.05 * (1 if int8._largest_weight() == 127 else 1.6)
+    assert 0 < error(found, exact) < 0.05 * (1 if int8.largest_weight() == 127 else 1.6)

@@ -9,7 +9,6 @@ from helpers.library.prompting import builders, clues, splits, tasks
 from helpers.machinery import papers
 from helpers.machinery.running.questions import Questions, read_sweep
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.measurements import Measurements
 
 GERMAN = datasets.showcase("de")
 
@@ -100,7 +99,7 @@ def test_dem_gives_the_case_away_and_die_does_not(mirror):
 
 
 def test_the_published_plan_has_all_32_setups():
-    jobs = Questions(resolve({"profile": "paper"}), Measurements()).jobs
+    jobs = Questions(resolve({"profile": "paper"})).jobs
     ours = {
         (j.task.language, j.task.name, j.labels, j.verbalizer)
         for j in jobs
@@ -181,7 +180,7 @@ def test_faulty_sweep_files(tmp_path, content, cause):
 def test_the_released_name_of_combined_shares_its_measurement(tiny, empty_cache):
     given = {"profile": "sample", "prompt_models": tiny().name, "tasks": "sample_gender"}
     given |= {"methods": "combined,in_place_plus", "verbalizers": "terms"}
-    questions = Questions(resolve(given), Measurements())
+    questions = Questions(resolve(given))
     new, old = map(questions.measure, questions.jobs)
     assert new == old and new["settings"]["method"] == "in_place_plus"
     named = questions.predictions(questions.jobs).method.unique().tolist()
@@ -197,7 +196,7 @@ def test_the_released_name_of_combined_shares_its_measurement(tiny, empty_cache)
     ],
 )
 def test_only_the_papers_own_tasks_are_compared_with_it(given, expected):
-    assert Questions(resolve(given), Measurements()).papers_tasks.to_numpy().tolist() == expected
+    assert Questions(resolve(given)).papers_tasks.to_numpy().tolist() == expected
 
 
 def test_too_few_items():

@@ -4,14 +4,15 @@ A new condition is one function in `CONDITIONS`.
 """
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from helpers.library.anomaly import judges, penn, pseudowords, rewriting
+from helpers.library.anomaly import penn, plausibility, pseudowords, rewriting
 from helpers.library.anomaly.bank import Bank
+from helpers.library.anomaly.frames import listed
 from helpers.library.anomaly.slots import Gap, Slot
 from helpers.library.corpus import parser
 from helpers.library.corpus.sentence import Sentence, words_of
@@ -36,6 +37,8 @@ class Substituter:
     parser_name: str = parser.ENGLISH
     candidates: int = 10
     filter_first: bool = False
+    keep: Collection[str | int] = ()  # words in lower case, or positions, that stay
+    exclude: Collection[str] = ()  # words or lemmas that are never brought in
     _pieces: dict[Slot, np.ndarray] = field(default_factory=dict)
 
     def twins(self, condition: str, sentences: Sequence[Sentence], seed: int = 0) -> list[Sentence]:
@@ -62,11 +65,21 @@ class Substituter:
             narrowed.append(Gap(gap.position, pool, gap.allowed[nearest]))
         return narrowed
 
+    def keeps(self, sentence: Sentence, i: int) -> bool:
+        return bool(self.keep) and not {i, sentence.words[i].lower()}.isdisjoint(self.keep)
+
     def filled(self, sentence: Sentence, gaps: Sequence[Gap], picks: Sequence[int]) -> Sentence:
-        new = {
-            gap.position: (gap.pool.words[pick], str(gap.pool.lemmas[pick]))
-            for gap, pick in zip(gaps, picks, strict=True)
-        }
+        """A barred word gives way to another of its gap, and changes no other pick."""
+        barred, new = {*self.exclude, *(listed("barred") if self.bank.english else ())}, {}
+        for gap, pick in zip(gaps, picks, strict=True):
+            words, lemmas = gap.pool.words, gap.pool.lemmas
+            if {words[pick].lower(), lemmas[pick]} & barred:
+                free = [i for i in gap.allowed if not {words[i].lower(), lemmas[i]} & barred]
+                if not free:
+                    continue
+                pick = generator(sentence, gap.position).choice(free)
+            if not self.keeps(sentence, gap.position):
+                new[gap.position] = (words[pick], str(lemmas[pick]))
         return rewriting.rewrite(
             sentence, new, english=self.bank.english, dotless=self.bank.dotless
         )
@@ -186,7 +199,7 @@ def plausible(how: Substituter, sentences: Sequence[Sentence], seed: int) -> lis
                 dict(list(own.items())[order[turn] :: ROUNDS])
                 for own, order in zip(options, turns, strict=True)
             ]
-            fits = judges.fit_scores(chooser, as_shown(current), now)
+            fits = plausibility.fit_scores(chooser, as_shown(current), now)
             for words, own, scores in zip(current, options, fits, strict=True):
                 for position, score in scores.items():
                     taken = np.isin(own[position], words)
@@ -198,7 +211,7 @@ def plausible(how: Substituter, sentences: Sequence[Sentence], seed: int) -> lis
 
     about = {"chooser": chooser.label, "seed": seed, "sentences": len(sentences)}
     chosen = memo.remember(
-        "plausible-1", about, [chooser, as_shown(words_of(sentences)), options], choose
+        "plausible-1", about, [chooser, as_shown(words_of(sentences)), options], choose, by=chooser
     )
     return [
         how.filled(sentence, own, [gap.allowed[k] for gap, k in zip(own, picks, strict=True)])
@@ -215,6 +228,7 @@ def jabberwocky(how: Substituter, sentences: Sequence[Sentence], seed: int) -> l
         rng, real = generator(sentence, seed), how.bank.counts.index
         positions = [gap.position for gap in how.bank.gaps(sentence)]
         new = {i: pseudowords.invent(penn.tag(sentence, i), real, rng) for i in positions}
+        new = {i: word for i, word in new.items() if not how.keeps(sentence, i)}
         made.append(rewriting.rewrite(sentence, new, english=True))
     return made
 

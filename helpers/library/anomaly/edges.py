@@ -1,6 +1,7 @@
 """One row for each edge of an original: does the probe find it there, and in the twin?"""
 
 import os
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -92,10 +93,9 @@ def _drop(edges: pd.DataFrame, macro: bool = False) -> pd.Series:
     weights = np.ones(len(edges))
     if macro:
         weights /= edges.groupby("sentence").original.transform("size").to_numpy()
-    before, after, lost = (
-        intervals.ratio(values.to_numpy() * weights, weights, clusters=edges.sentence)
-        for values in (edges.original, edges.substituted, edges.original - edges.substituted)
-    )
+    mean = partial(intervals.interval, clusters=edges.sentence, weights=weights)
+    before, after = mean(edges.original), mean(edges.substituted)
+    lost = mean(edges.original, minus=edges.substituted)
     names = (
         "uuas_original original_low original_high uuas uuas_low uuas_high drop drop_low drop_high"
     )

@@ -1,13 +1,12 @@
 """Twins of any sentences: made from a word bank, or given by the user."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 
 from helpers.library.anomaly import bank as banks
-from helpers.library.anomaly import judges
 from helpers.library.anomaly.association import Counts
 from helpers.library.anomaly.bank import Bank
 from helpers.library.anomaly.conditions import CONDITIONS, Substituter
@@ -17,52 +16,45 @@ from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.parser import ENGLISH
 from helpers.library.corpus.sentence import Sentence, words_of
 from helpers.library.encoding.models import Model
-from helpers.library.encoding.pieces import as_read
 from helpers.library.errors import InputError, require_known
-from helpers.library.store import memo
 
 SMALL = 150  # sentences; fewer do not fill a bank
-FEW = 20  # sentences
 CHOOSER = "distilbert-base-uncased"
 
 
-def word_bank(treebank: datasets.Treebank, counting_text: str = "none") -> Bank:
-    """The words of the training sentences, or of all splits if those are too few."""
-    sentences = treebank.train
-    if len(sentences) < SMALL:
-        sentences = sentences + treebank.dev + treebank.test
-    counts = Counts(datasets.counting_text(treebank, counting_text))
-    return banks.build(sentences, counts, english=treebank.english)
+def word_bank(
+    sentences: given.Sentences | datasets.Treebank,
+    *,
+    counting_text: str = "none",
+    parser: str = ENGLISH,
+) -> Bank:
+    """The words that twins are made of, as a bank to use again.
 
+    >>> bank = word_bank(ewt.train)
+    >>> nonsense = twins(bank.eligible(ewt.test), bank=bank)
 
-def _is_a_little_english(sentences: Sequence[Sentence]) -> bool:
-    """For a sentence or two, which are too short for `is_english`."""
-    if len(sentences) > FEW:
-        return False
-    from spacy.lang.en.stop_words import STOP_WORDS
-
-    words = [word.lower() for sentence in sentences for word in sentence.words]
-    common = [word for word in words if len(word) > 2 and word in STOP_WORDS]
-    return len(common) > 0.15 * len(words)
-
-
-def _bank(source: given.Sentences | Bank | None, asked: list[str | Sentence], parser: str) -> Bank:
-    if isinstance(source, Bank):
-        return source
-    listed = asked if source is None else given.listed(source)
-    if not listed:
-        raise InputError("The bank has no sentences to take words from.")
-    sentences = given.with_trees(listed, parser)
-    typed = parser == ENGLISH and all(isinstance(sentence, str) for sentence in listed)
-    english = typed or is_english(sentences) or _is_a_little_english(sentences)
-    if source is None and english and len(sentences) < SMALL:
-        sample = datasets.load_treebank("sample")
-        sentences += datasets.showcase() + sample.train + sample.dev + sample.test
-    if source is not None and not any(tag in OPEN for s in sentences for tag in s.upos):
+    Of a treebank it takes the training sentences, or all splits if those are under 150. How related
+    two words are is counted there and in `counting_text`: "wikisplit" (for English), or a file of
+    tokenised lines. `.eligible(sentences)` keeps those of 5 to 50 words with two to replace.
+    """
+    if isinstance(sentences, datasets.Treebank):
+        treebank = sentences
+    else:
+        treebank = datasets.Treebank("the bank", given.with_trees(sentences, parser), [], [])
+    own = treebank.train + (treebank.dev + treebank.test) * (len(treebank.train) < SMALL)
+    if not any(tag in OPEN for sentence in own for tag in sentence.upos):
         raise InputError(
             f"The bank has no word that is tagged {', '.join(OPEN)}. Give it UPOS tags."
         )
-    return banks.build(sentences, Counts(words_of(sentences)), english=english)
+    counts = Counts(datasets.counting_text(treebank, counting_text))
+    return banks.build(own, counts, english=treebank.english)
+
+
+def _own_bank(asked: list[Sentence], english: bool) -> Bank:
+    if english and len(asked) < SMALL:
+        sample = datasets.load_treebank("sample")
+        asked = asked + datasets.showcase() + sample.train + sample.dev + sample.test
+    return banks.build(asked, Counts(words_of(asked)), english=english)
 
 
 def twins(
@@ -71,6 +63,8 @@ def twins(
     bank: given.Sentences | Bank | None = None,
     condition: str = "llr",
     seed: int = 0,
+    keep: Collection[str | int] = (),
+    exclude: Collection[str] = (),
     model: Model | str | None = None,
     chooser: Model | str | None = None,
     candidates: int = 10,
@@ -82,6 +76,8 @@ def twins(
     `bank` is sentences to take words from, such as a treebank's training set. By default it is
     the sentences themselves and, for a few English ones, the book's sample. A sentence in which
     nothing can be replaced stays as it is. Plain text is tagged by the spaCy model `parser`.
+    `keep` lists words, or positions from 0, that stay. `exclude` lists words or lemmas that are
+    never brought in.
 
     Conditions: "llr" keeps the least related of `candidates` draws (with `filter_first`, of those
     that keep spaCy's parse), and "random" the first. "matched" draws words like the original's in
@@ -97,11 +93,23 @@ def twins(
     for name, value, least in (("candidates", candidates, 1), ("seed", seed, 0)):
         if not isinstance(value, Integral) or value < least:
             raise InputError(f"Give a whole number from {least} as {name}, not {value!r}.")
-    words = _bank(bank, asked, parser)
+    typed = parser == ENGLISH and all(isinstance(sentence, str) for sentence in asked)
+    if bank is None:
+        asked = list(trees := given.with_trees(asked, parser))
+        words = _own_bank(trees, typed or is_english(trees))
+    else:
+        words = bank if isinstance(bank, Bank) else word_bank(bank, parser=parser)
+    stay, barred = (
+        {
+            w.lower() if isinstance(w, str) else w
+            for w in ([own] if isinstance(own, str | int) else own)
+        }
+        for own in (keep, exclude)
+    )
     if words.english:
         model, chooser = model or "bert-base-cased", chooser or CHOOSER
     models = [Model(name) if isinstance(name, str) else name for name in (model, chooser)]
-    how = Substituter(words, models[0], models[1], parser, candidates, filter_first)
+    how = Substituter(words, models[0], models[1], parser, candidates, filter_first, stay, barred)  # type: ignore[arg-type]
     return how.twins(condition, given.with_trees(asked, parser, english=words.english), seed)
 
 
@@ -145,13 +153,3 @@ def paired(originals: Sequence[Sentence], own: given.Sentences) -> list[Sentence
             twin = replace(original, **own_columns, comments=(), replaced=twin.replaced or new)
         result.append(twin)
     return result
-
-
-def surprisal(model: Model, sentences: Sequence[Sentence], *, english: bool) -> list[list[float]]:
-    """Bits for each word of each sentence, after the words before it."""
-    words = as_read(sentences, "spaced" if english else "written")
-    about = {"model": model.label, "sentences": len(words)}
-    found = memo.remember(
-        "surprisal-1", about, [model, words], lambda: judges.surprisal(model, words)
-    )
-    return list(found)

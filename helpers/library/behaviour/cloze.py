@@ -2,16 +2,45 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from helpers.library.behaviour.agreement import Agreement
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding import pieces
+from helpers.library.encoding import layers, pieces
 from helpers.library.encoding.models import Model
-from helpers.library.encoding.patching import Choice
+
+
+class Choice(NamedTuple):
+    """A model's input, and two pieces that it could predict at one place."""
+
+    ids: list[int]
+    place: int
+    options: tuple[int, int]
+
+
+class Pass:
+    """One batch. `states[k]` is layer k, [batch, pieces, dim], up to the `last`."""
+
+    def __init__(self, model: Model, choices: Sequence[Choice], last: int) -> None:
+        self.model, self.choices = model, choices
+        self.rows = [pieces.Row(tuple(choice.ids)) for choice in choices]
+        lengths = [len(choice.ids) for choice in choices]
+        found = layers.states(model, self.rows, last, before_norm=True)
+        self.states = [pad_sequence(list(x.float().split(lengths)), True) for x in found]
+
+    def log_odds(self, layer: int, x: Tensor | None = None) -> Tensor:
+        """[batch], in favour of the first option, with that layer as it is or replaced by x."""
+        x = self.states[layer] if x is None else x
+        start = torch.cat([own[: len(row.ids)] for own, row in zip(x, self.rows, strict=True)])
+        asked = list(enumerate(choice.place for choice in self.choices))
+        options = torch.tensor([choice.options for choice in self.choices], device=x.device)
+        two = layers.logits(self.model, self.rows, asked, (layer, start)).gather(1, options)
+        return two[:, 0] - two[:, 1]
 
 
 @dataclass(frozen=True)
@@ -43,11 +72,11 @@ def cloze(model: Model, sentence: Sentence, target: int, other_form: str) -> Clo
     if len(own.spans[target]) > 1 or own.spans != other.spans or own.ids[at] == other.ids[at]:
         return None
     if model.is_masked:
-        opening, closing = pieces.wrapping(model.tokenizer)
+        opening, closing = model.wrapping
         rest = [model.tokenizer.mask_token_id, *own.ids[at + 1 :], *closing]
         place, spans = len(opening) + at, own.spans
     else:
-        opening, rest = pieces.decoder_opening(model.tokenizer), []
+        opening, rest = model.wrapping[0], []
         place, spans = len(opening) + at - 1, own.spans[:target]
     choice = Choice([*opening, *own.ids[:at], *rest], place, (own.ids[at], other.ids[at]))
     shifted = [range(span.start + len(opening), span.stop + len(opening)) for span in spans]

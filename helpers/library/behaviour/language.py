@@ -50,7 +50,7 @@ class Language:
 
     @cached_property
     def bank(self) -> Bank:
-        return word_bank(Treebank(self.name, list(self.sentences), [], []))
+        return word_bank(self.sentences)
 
     @cached_property
     def _lookalikes(self) -> Lookalikes:

@@ -10,9 +10,8 @@ import torch
 import yaml
 from torch import Tensor
 
-from helpers.library.behaviour.cloze import Cloze, cloze, marks
+from helpers.library.behaviour.cloze import Cloze, Pass, cloze, marks
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding.patching import Pass
 from helpers.library.encoding.pieces import chunks
 from helpers.library.errors import InputError
 from helpers.library.probing import trees
@@ -93,7 +92,7 @@ def _reads(probe: Probe, vectors: Tensor, wanted: list[int], rival: list[int]) -
 def _batch(
     probe: Probe, items: Sequence[Ambiguous], read: Sequence[Cloze], axes: Tensor, signs: Tensor
 ) -> dict[str, Sequence[float]]:
-    plain = Pass(probe.encoder, [own.choice for own in read], rough=True)
+    plain = Pass(probe.encoder, [own.choice for own in read], probe.layer)
     x = plain.states[probe.layer]
     by_word = zip(*(own.spans for own in read), strict=True)
     owns = torch.cat([marks(spans, x) for spans in by_word], 2)  # [batch, pieces, words]
@@ -111,11 +110,11 @@ def _batch(
     for parse in ("singular", "plural"):
         moves[f"random {parse}"] = scrambled(moves[parse], axes, signs)
     for name, move in moves.items():
-        found[name] = (-plain.resume(probe.layer, x + owns @ move)).sigmoid().tolist()
+        found[name] = (-plain.log_odds(probe.layer, x + owns @ move)).sigmoid().tolist()
     for parse in ("plural", "idle"):
         apart = (moves[parse] - moves["singular"]).norm(dim=(1, 2))
         found[f"size {parse}"] = (apart / words.norm(dim=(1, 2))).tolist()
-    return found | {"before": (-plain.log_odds).sigmoid().tolist()}
+    return found | {"before": (-plain.log_odds(probe.layer)).sigmoid().tolist()}
 
 
 def steer(probe: Probe, items: Sequence[Ambiguous], sample: Sequence[Sentence]) -> pd.DataFrame:

@@ -1,93 +1,136 @@
 """Which of two sentences does a model find more likely?"""
 
-import os
-from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import regex
 
-from helpers.library.behaviour.pair_files import as_pairs
-from helpers.library.encoding import blanks, continuations, pieces
-from helpers.library.encoding.models import Model
+from helpers.library.behaviour.pair_files import SENTENCES, SIDES, Pairs, read_pairs
+from helpers.library.corpus.sentence import Sentence
+from helpers.library.corpus.words import UNSPACED
+from helpers.library.encoding import likelihood, pieces, spacing
+from helpers.library.encoding.models import Model, Named, as_model
 from helpers.library.errors import InputError, require_known
-from helpers.library.progress import progress
 from helpers.library.store import memo
 
 SCORINGS = ("sentence", "difference")
-AT_ONCE = 200_000  # about so many pieces of masked copies are held in memory
+# A word starts at a space, where punctuation meets a letter, and anywhere in a script without
+# spaces. Many tokenizers see fewer words than that, and some see one in a whole sentence.
+_BOUNDARY = regex.compile(rf"(?<=\S)\s|(?<=[^\W_])\p{{P}}|(?<=\p{{P}})[^\W_]|{UNSPACED}")
 
 
-class _Text(NamedTuple):
-    words: list[tuple[int, ...]]  # the pieces of each, as the tokenizer divides the text
-    scored: range  # the words that count
+class _Divided(NamedTuple):
+    ids: list[int]
+    words: list[range]
+    added: list[int]  # the starts of the words that the tokenizer does not see
 
     @property
-    def ids(self) -> list[int]:
-        return [piece for word in self.words for piece in word]
+    def spelt(self) -> list[tuple[int, ...]]:
+        return [tuple(self.ids[word.start : word.stop]) for word in self.words]
 
 
-def _words(model: Model, texts: Sequence[str]) -> list[list[tuple[int, ...]]]:
-    owners = model.tokenizer(list(texts), **pieces.AS_TEXT).word_ids
+def _divided(model: Model, texts: Sequence[str]) -> list[_Divided]:
     found = []
-    for row, (ids, _) in enumerate(pieces.tokenize(model.tokenizer, texts)):
-        runs = groupby(zip(owners(row), ids, strict=True), key=lambda pair: pair[0])
-        found.append([tuple(piece for _, piece in run) for _, run in runs])
+    word_ids = model.tokenizer(list(texts), **pieces.AS_TEXT).word_ids if texts else None
+    for number, (ids, offsets) in enumerate(pieces.tokenize(model.tokenizer, texts)):
+        text, owners = texts[number], word_ids(number)  # type: ignore[misc]
+        own = [i for i in range(len(ids)) if not i or owners[i] != owners[i - 1]]
+        ends = [end for _, end in offsets]
+        added = [
+            i
+            for i in sorted(set(range(len(ids))) - set(own))
+            if _BOUNDARY.match(text, min(ends[i - 1], ends[i] - 1))
+            and (ends[i - 1] < ends[i] or regex.match(UNSPACED, text[ends[i] - 1]))
+        ]
+        starts = [*sorted(own + added), len(ids)]
+        found.append(_Divided(ids, [range(*bounds) for bounds in pairwise(starts)], added))
     return found
 
 
-def _texts(good: list[Any], bad: list[Any], scoring: str) -> tuple[_Text, _Text]:
-    """With "difference", the words that both begin or end with do not count."""
-    start = end = 0
-    if scoring == "difference":
-        room = min(len(good), len(bad)) - 1  # each keeps a word
-        start = min(room, len(os.path.commonprefix([good, bad])))
-        end = min(room - start, len(os.path.commonprefix([good[::-1], bad[::-1]])))
-    return _Text(good, range(start, len(good) - end)), _Text(bad, range(start, len(bad) - end))
+def _differing(good: list[Any], bad: list[Any]) -> tuple[list[int], list[int]]:
+    """The words in which each side differs from the other. Each keeps at least one."""
+    room = min(len(good), len(bad)) - 1
+    start = min(room, len(commonprefix([good, bad])))
+    end = min(room - start, len(commonprefix([good[::-1], bad[::-1]])))
+    first, second = (list(range(start, len(side) - end)) for side in (good, bad))
+    middles = good[start : len(good) - end], bad[start : len(bad) - end]
+    steps = SequenceMatcher(None, *middles, autojunk=False).get_opcodes()
+    if {step[0] for step in steps} != {"equal", "replace"}:  # words that move, come or go all count
+        return first, second
+    steps = [step for step in steps if step[0] == "replace"]
+    return (
+        [i for _, a, b, _, _ in steps for i in first[a:b]],
+        [i for _, _, _, a, b in steps for i in second[a:b]],
+    )
 
 
-def _by_decoder(model: Model, texts: Sequence[_Text]) -> list[float]:
-    opening = pieces.decoder_opening(model.tokenizer)
-    sequences, scored = [], []
-    for words, counted in texts:
-        sequences.append(opening + [piece for word in words[: counted.stop] for piece in word])
-        scored.append(sum(len(words[i]) for i in counted))
-    return [float(nats.sum()) for nats in continuations.log_probabilities(model, sequences, scored)]
+def _text(
+    model: Model, given: str | Sentence, divided: _Divided, scored: list[int]
+) -> likelihood.Text:
+    around = model.wrapping if model.is_masked else (model.wrapping[0], [])
+    room = model.window - sum(map(len, around))
+    if not 0 < len(divided.ids) <= room:
+        text = given if isinstance(given, str) else given.text
+        raise InputError(
+            f"{text[:60]!r} has {len(divided.ids)} pieces, and {model.label} reads from 1 to "
+            f"{room}."
+        )
+    own = pieces.row(divided.ids, [divided.words[i] for i in scored], around)
+    if not model.edits:
+        return likelihood.Text(own._replace(words=()), own.words)
+    [aligned] = pieces.align(model.tokenizer, [spacing.as_written(given)])
+    if aligned.ids != divided.ids:
+        raise InputError(f"An edit cannot find the words of {given!r}: one of them has no piece.")
+    return likelihood.Text(pieces.row(divided.ids, aligned.spans, around), own.words)
 
 
-def _by_masks(model: Model, texts: Sequence[_Text]) -> list[float]:
-    """Each piece is masked in turn, together with the later pieces of its word."""
-    opening, closing = pieces.wrapping(model.tokenizer)
-    asked, owners = [], []
-    for number, text in enumerate(texts):
-        ids = [*opening, *text.ids, *closing]
-        ends = len(opening) + np.cumsum([len(word) for word in text.words])
-        for i in text.scored:
-            for place in range(ends[i] - len(text.words[i]), ends[i]):
-                masks = [model.tokenizer.mask_token_id] * (ends[i] - place)
-                hidden = (*ids[:place], *masks, *ids[ends[i] :])
-                asked.append(blanks.Blank(hidden, place, ids[place]))
-                owners.append(number)
-    return list(np.bincount(owners, blanks.log_probabilities(model, asked)))
+def _scored(model: Model, table: pd.DataFrame, scoring: str) -> pd.DataFrame:
+    flat = table[SIDES].to_numpy().ravel().tolist()
+    sentences = table.reindex(columns=SENTENCES).to_numpy().ravel()
+    given = [s if isinstance(s, Sentence) else t for s, t in zip(sentences, flat, strict=True)]
+    divided = _divided(model, flat)
+    scored = [list(range(len(text.words))) for text in divided]
+    for i in range(0, len(flat), 2) if scoring == "difference" else ():
+        if divided[i].ids and divided[i + 1].ids:
+            scored[i : i + 2] = _differing(divided[i].spelt, divided[i + 1].spelt)
+    texts = [_text(model, *parts) for parts in zip(given, divided, scored, strict=True)]
+    pieces.warn_if_unknown(model.tokenizer, [piece for text in divided for piece in text.ids])
 
+    def compute() -> list[float]:
+        return [round(float(n.sum()), 4) for n in likelihood.log_probabilities(model, texts)]
 
-def _check(model: Model, texts: Sequence[_Text], pairs: pd.DataFrame) -> None:
-    special = sum(map(len, pieces.wrapping(model.tokenizer))) if model.is_masked else 1
-    for i, text in enumerate(texts):
-        if not 0 < len(text.ids) <= model.window - special:
-            whole = pairs.iloc[i // 2][("good", "bad")[i % 2]]
-            raise InputError(
-                f"{whole[:60]!r} has {len(text.ids)} pieces, and {model.label} reads from 1 to "
-                f"{model.window - special}."
-            )
+    # The words count towards the key where they are not one run of the tokenizer's own.
+    broken = any(own[-1] - own[0] >= len(own) for own in scored)
+    uses_words = model.is_masked or scoring == "difference"
+    inputs: list[Any] = [model, flat]
+    if uses_words and (broken or any(text.added for text in divided)):
+        inputs.append([[(word.start, word.stop) for word in text.scored] for text in texts])
+    about = {"model": model.label, "scoring": scoring, "pairs": len(table)}
+    nats = np.reshape(memo.remember("preferences-1", about, inputs, compute, by=model), (-1, 2))
+    pairs = list(zip(divided[::2], divided[1::2], strict=True))
+    tie = np.array([a.ids == b.ids for a, b in pairs], bool) | (nats[:, 0] == nats[:, 1])
+    table = table.drop(columns=SENTENCES, errors="ignore")
+    return table.rename(columns={side: f"{side}_text" for side in SIDES}).assign(
+        good=nats[:, 0],
+        bad=nats[:, 1],
+        right=pd.arrays.BooleanArray(nats[:, 0] > nats[:, 1], tie),
+        tie=tie,
+        same_length=np.array([len(a.ids) == len(b.ids) for a, b in pairs], bool),
+    )
 
 
 def prefer(
-    model: Model | str,
-    pairs: Iterable[Sequence[str]] | pd.DataFrame | str | os.PathLike[str],
+    model: Named | Sequence[Named] | Mapping[str, Named],
+    pairs: Pairs,
     *,
     scoring: str = "sentence",
+    good: str = "",
+    bad: str = "",
     encoding: str = "",
 ) -> pd.DataFrame:
     """Score minimal pairs. `good` and `bad` are log-probabilities, in nats.
@@ -95,41 +138,27 @@ def prefer(
     >>> prefer("gpt2", [("The keys are here.", "The keys is here.")]).right[0]
     True
 
-    `pairs` is a list of (good, bad) texts, a table or sheet with those two columns, or a file in
-    BLiMP's format. A decoder sums the log-probabilities of a text's pieces. A masked model gives a
-    pseudo-log-likelihood, for which each piece is masked along with the rest of its word. With
-    `scoring="difference"`, only the words in which the two texts differ are scored; that is far
-    cheaper for a masked model, and a decoder then sees nothing after them.
+    `pairs` and the keywords `good`, `bad` and `encoding` are as in `read_pairs`. A decoder sums the
+    log-probabilities of a text's pieces. A masked model gives a pseudo-log-likelihood, for which
+    each piece is masked along with the rest of its word; in a script without spaces, each piece is
+    a word. With `scoring="difference"`, only the words in which the two texts differ are scored;
+    that is far cheaper for a masked model, and a decoder then sees nothing after them.
 
-    `right` says whether `good` is the higher. More pieces tend to score lower, so `same_length`
-    says whether both have as many. A table's other columns are kept, and its texts become
-    `good_text` and `bad_text`.
+    `right` says whether `good` is the higher. It is missing for a `tie`, such as a pair that the
+    model spells with the same pieces. More pieces tend to score lower, so `same_length` says
+    whether both have as many. Other columns are kept, and the texts become `good_text` and
+    `bad_text`. Several models, in a list or by name in a dict, add the column `model`.
     """
     require_known(scoring, SCORINGS, "scoring")
-    scorer = model if isinstance(model, Model) else Model(model)
-    table = as_pairs(pairs, encoding=encoding)
-    flat = table[["good", "bad"]].to_numpy().ravel().tolist()
-    words = _words(scorer, flat) if flat else []
-    texts = [t for i in range(0, len(words), 2) for t in _texts(words[i], words[i + 1], scoring)]
-    _check(scorer, texts, table)
-    pieces.warn_if_unknown(scorer.tokenizer, [piece for text in texts for piece in text.ids])
-
-    def compute() -> list[float]:
-        if not scorer.is_masked:
-            return np.round(_by_decoder(scorer, texts), 4).tolist()
-        sizes = np.cumsum([len(text.scored) * len(text.ids) for text in texts]) // AT_ONCE
-        starts = np.unique(sizes, return_index=True)[1] // 2 * 2  # a pair stays together
-        nats = []
-        for start, stop in progress(list(pairwise(sorted({*starts, len(texts)}))), "Scoring"):
-            nats += _by_masks(scorer, texts[start:stop])
-        return np.round(nats, 4).tolist()
-
-    about = {"model": scorer.label, "scoring": scoring, "pairs": len(table)}
-    nats = np.reshape(memo.remember("preferences-1", about, [scorer, flat], compute), (-1, 2))
-    lengths = np.reshape([len(text.ids) for text in texts], (-1, 2))
-    return table.rename(columns={"good": "good_text", "bad": "bad_text"}).assign(
-        good=nats[:, 0],
-        bad=nats[:, 1],
-        right=nats[:, 0] > nats[:, 1],
-        same_length=lengths[:, 0] == lengths[:, 1],
-    )
+    table = read_pairs(pairs, good=good, bad=bad, encoding=encoding)
+    if not isinstance(model, Mapping | list | tuple):
+        return _scored(as_model(model), table, scoring)  # type: ignore[arg-type]
+    if not isinstance(model, Mapping):
+        listed = list(map(as_model, model))
+        model = {own.label + " (untrained)" * own.untrained: own for own in listed}
+        if len(model) < len(listed):
+            raise InputError("Two of these models have one name. Give a dict of names and models.")
+    if not model:
+        raise InputError("Give at least one model.")
+    found = [_scored(as_model(m), table, scoring).assign(model=name) for name, m in model.items()]
+    return pd.concat(found, ignore_index=True)

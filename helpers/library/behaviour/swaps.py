@@ -12,19 +12,22 @@ from torch import Tensor
 from helpers.library.behaviour import agreement
 from helpers.library.behaviour.agreement import Agreement
 from helpers.library.behaviour.cloze import (
+    Choice,
     Cloze,
+    Pass,
     cloze,
     marks,
     noun_is_only_cue,
     other_noun,
     word_vectors,
 )
-from helpers.library.behaviour.directions import VALUES, Contrast, Direction
+from helpers.library.behaviour.directions import VALUES, Contrast
 from helpers.library.behaviour.language import VERSIONS, Language
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding import pieces
-from helpers.library.encoding.models import Model, batch_pieces
-from helpers.library.encoding.patching import Choice, Pass
+from helpers.library.encoding.devices import batch_pieces
+from helpers.library.encoding.edits import Direction
+from helpers.library.encoding.models import Model
 from helpers.library.progress import progress
 from helpers.library.store import memo
 
@@ -98,8 +101,8 @@ def edited(
     others: Mapping[str, Tensor],
 ) -> dict[tuple[str, str], Tensor]:
     """Layer x [batch, pieces, dim] after each edit, by its name and position."""
-    step = own.to_mirror(word_vectors(x, at["noun"]))[:, None, None]
-    elsewhere = own.to_mirror(word_vectors(x, at["other noun"]))[:, None, None]
+    step = -2 * own.offset(word_vectors(x, at["noun"]))[:, None, None]
+    elsewhere = -2 * own.offset(word_vectors(x, at["other noun"]))[:, None, None]
     return {
         ("direction", "noun"): x + at["noun"] * step * own.axis,
         ("direction", "agreeing word"): x + at["agreeing word"] * step * own.axis,
@@ -121,22 +124,22 @@ def _measure(
     lengths = [len(trial.cloze.choice.ids) for trial in given]
     for group in progress(pieces.batches(lengths, batch_pieces(model.device)), "Editing"):
         batch = [given[i] for i in group]
-        sources = Pass(model, [trial.source for trial in batch], rough=True)
-        plain = Pass(model, [trial.cloze.choice for trial in batch], rough=True)
+        sources = Pass(model, [trial.source for trial in batch], max(layers))
+        plain = Pass(model, [trial.cloze.choice for trial in batch], max(layers))
         spans = {
             "noun": [trial.cloze.spans[trial.item.noun] for trial in batch],
             "other noun": [trial.cloze.spans[trial.other] for trial in batch],
             "agreeing word": [trial.cloze.asked for trial in batch],
         }
         at = {position: marks(where, plain.states[0]) for position, where in spans.items()}
-        found["before"][group] = plain.log_odds.cpu()
+        found["before"][group] = plain.log_odds(max(layers)).cpu()
         for layer in layers:
             x = plain.states[layer]
             random = torch.randn(len(x), 1, x.shape[2], generator=generator).to(x.device)
             others = fixed[layer] | {"random": random / random.norm(dim=2, keepdim=True)}
             changed = edited(x, sources.states[layer], at, own[layer], others)
             for (edit, position), new in changed.items():
-                found[f"{layer}|{edit}|{position}"][group] = plain.resume(layer, new).cpu()
+                found[f"{layer}|{edit}|{position}"][group] = plain.log_odds(layer, new).cpu()
             is_second = own[layer].offset(word_vectors(x, at["noun"])) > 0
             found[f"{layer}|second"][group] = is_second.cpu()
     return {name: values.round(2).tolist() for name, values in found.items()}
@@ -186,11 +189,14 @@ def dial(
 
     At -1 it stands where the first value's mean does, and at 1 where the second's does.
     """
-    direction, plain = contrast.direction(layer), Pass(contrast.model, [own.choice] * len(turns))
+    direction, plain = (
+        contrast.direction(layer),
+        Pass(contrast.model, [own.choice] * len(turns), layer),
+    )
     x = plain.states[layer]
     at = marks([own.spans[noun]] * len(turns), x)
     wanted = torch.tensor(turns, device=x.device) * direction.gap / 2
     step = wanted - direction.offset(word_vectors(x, at))
     return (
-        plain.resume(layer, x + at * step[:, None, None] * direction.axis).sigmoid().cpu().numpy()
+        plain.log_odds(layer, x + at * step[:, None, None] * direction.axis).sigmoid().cpu().numpy()
     )

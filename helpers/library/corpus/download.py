@@ -14,7 +14,7 @@ import requests
 from urllib3.util import Retry
 
 from helpers.library.errors import UnavailableError
-from helpers.library.store import atomic, paths
+from helpers.library.store import atomic, memo, paths
 
 UPSTREAM = "https://raw.githubusercontent.com"
 # Only a busy server is asked again, so that having no network is known at once.
@@ -27,8 +27,6 @@ RETRY = Retry(
     retry_after_max=60,
     raise_on_status=False,
 )
-
-fetched: dict[str, str] = {}  # the checksum of each file that this process has used
 
 
 class MissingFileError(UnavailableError):
@@ -105,7 +103,7 @@ def fetch(path: str) -> Path:
         ) from None
     if not known:
         atomic.write(pin, known := pooch.file_hash(str(target)))
-    fetched[path] = known
+    memo.current.downloads[path] = known
     return target
 
 

@@ -6,11 +6,16 @@ from functools import cache
 from typing import Any
 
 from helpers.library.corpus import parser, words
+from helpers.library.corpus.languages import other_language
 from helpers.library.corpus.scheme import to_ud
 from helpers.library.corpus.sentence import Sentence, words_of
 from helpers.library.errors import InputError
 
 Sentences = Iterable[str | Sentence]
+_OTHER_PARSER = (
+    "Give sentences from a treebank (see load_treebank), or name a spaCy model for the language "
+    "as `parser`."
+)
 
 
 @cache
@@ -46,6 +51,13 @@ def as_sentences(sentences: Sentences) -> list[Sentence]:
     return [_split(s, number) if isinstance(s, str) else s for number, s in numbered]
 
 
+def require_english(sentences: Iterable[str | Sentence], remedy: str) -> None:
+    """Refuse typed text that is clearly in another language."""
+    for text in sentences:
+        if isinstance(text, str) and (language := other_language(text)):
+            raise InputError(f"{text[:60]!r} looks like {language}, not English. {remedy}")
+
+
 def with_trees(
     sentences: Sentences, parser_name: str = parser.ENGLISH, *, english: bool = True
 ) -> list[Sentence]:
@@ -60,9 +72,10 @@ def with_trees(
         )
     if texts and not english and parser_name == parser.ENGLISH:
         raise InputError(
-            "Plain text needs a tree, and the default parser knows only English. Give sentences "
-            "from a treebank, or name a spaCy model for the language as `parser`."
+            f"Plain text needs a tree, and the default parser knows only English. {_OTHER_PARSER}"
         )
+    if parser_name == parser.ENGLISH:
+        require_english(given, _OTHER_PARSER)
     parsed = parser.parse(words_of(found[i] for i in texts), parser_name) if texts else []
     for i, tree in zip(texts, parsed, strict=True):
         found[i] = replace(to_ud(tree), id=found[i].id, misc=found[i].misc)

@@ -12,8 +12,9 @@ from helpers.library.errors import InputError
 
 MAX_RUN = 2000  # characters without a space, in whose number spaCy's time is quadratic
 
-_UNSPACED = "Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan".split()
-_LETTER = "(?![ー" + "".join(rf"\p{{Script={name}}}" for name in _UNSPACED) + r"])[\p{L}\p{M}]"
+SCRIPTS = "Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan".split()  # written without spaces
+UNSPACED = "[" + "".join(rf"\p{{scx={name}}}" for name in SCRIPTS) + "]"
+_LETTER = "(?![ー" + "".join(rf"\p{{Script={name}}}" for name in SCRIPTS) + r"])[\p{L}\p{M}]"
 _PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0e\ufe0f" "\U000e0020-\U000e007f]*"
 EMOJI = rf"(\p{{Regional_Indicator}}{{2}}|[#*0-9]\ufe0f?\u20e3|{_PICTURE}(?:\u200d{_PICTURE})*)"
 # U+200C and U+200D stay, since Persian, Indic scripts and emoji are spelt with them.
@@ -40,7 +41,7 @@ def _words(text: str, tokenizer: Any, source: object) -> Iterator[tuple[str, str
                 f"{source} has {len(run):,} characters without a space, from {run[:20]!r} on. "
                 f"The limit is {MAX_RUN:,}."
             )
-        found = []
+        found: list[Any] = []
         for i, part in enumerate([run] if run.isascii() else regex.split(EMOJI, run)):
             found += [(part, part)] if i % 2 else [(t.text, t.norm_) for t in tokenizer(part)]
         for number, (word, norm) in enumerate(found, 1):

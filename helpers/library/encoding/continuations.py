@@ -2,13 +2,11 @@
 
 The pieces that all sequences start with are read once, into the model's cache of keys and values.
 The rest is laid out as a tree of prefixes, in which each piece attends to its ancestors alone.
-Architectures that cannot read such a tree take one sequence at a time.
 """
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,8 +15,7 @@ import transformers
 from torch import Tensor
 
 from helpers.library.encoding import products
-from helpers.library.encoding.models import Model, mixed_precision
-from helpers.library.errors import InputError
+from helpers.library.encoding.pretrained import Pretrained
 from helpers.library.progress import progress
 
 Ids = Sequence[int]
@@ -56,7 +53,7 @@ def _trees(sequences: Sequence[Ids], size: int) -> Iterator[_Tree]:
 
 def _picked(logits: Tensor, rows: Sequence[int], ids: Sequence[int]) -> np.ndarray:
     logits = logits.float()
-    return (logits[rows, ids] - logits.logsumexp(1)[rows]).cpu().numpy()
+    return (logits[list(rows), list(ids)] - logits.logsumexp(1)[list(rows)]).cpu().numpy()
 
 
 def _shared(
@@ -95,51 +92,32 @@ def _shared(
     return [found[i] for i in range(len(sequences))]
 
 
-def _singly(network: Any, sequences: Sequence[Ids], scored: Sequence[int]) -> list[np.ndarray]:
-    found = []
-    for ids, count in zip(progress(sequences, "Scoring"), scored, strict=True):
-        read = torch.tensor([ids], device=network.device)
-        logits = network(input_ids=read, use_cache=False).logits[0, -count - 1 : -1]
-        found.append(_picked(logits, list(range(count)), list(ids[-count:])))
-    return found
-
-
-@lru_cache(maxsize=1)
 def _reads_trees(network: Any) -> bool:
     """Tried on toy sequences, since a model may ignore a mask or a position without complaint."""
     toys = [[5, 6, 7, 8, 9, 10], [5, 6, 7, 11, 12], [5, 6, 13, 14, 8, 9], [5, 6, 15, 7]]
-    scored = [len(toy) - 2 for toy in toys]
     try:
-        fast = np.concatenate(_shared(network, toys, scored, 7))
-    except (AttributeError, IndexError, RuntimeError, TypeError, ValueError):
+        fast = np.concatenate(_shared(network, toys, [len(toy) - 2 for toy in toys], 7))
+    except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError):
         return False
+    plain = []
+    for toy in toys:
+        logits = network(input_ids=torch.tensor([toy], device=network.device)).logits[0]
+        plain.append(_picked(logits, range(1, len(toy) - 1), toy[2:]))
     tolerance = 1e-3 if network.dtype == torch.float32 else 0.25
-    return np.allclose(fast, np.concatenate(_singly(network, toys, scored)), atol=tolerance)
+    return np.allclose(fast, np.concatenate(plain), atol=tolerance)
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def log_probabilities(
-    model: Model, sequences: Sequence[Ids], scored: Sequence[int], *, rough: bool = False
-) -> list[np.ndarray]:
-    """In nats, for the last `scored` pieces of each sequence, each after those before it.
-
-    With `rough`, a GPU holds the model in half precision, and a processor that is faster in
-    bfloat16 computes in that.
-    """
-    if not sequences:
-        return []
-    longest = max(map(len, sequences))
-    if longest > model.window:
-        raise InputError(
-            f"A text has {longest} pieces, and {model.label} reads at most {model.window}."
-        )
-    network = model.causal_lm(half=rough)
-    text_config = model.config.get_text_config()
-    reach = [getattr(text_config, name, None) for name in ("sliding_window", "window_size")]
-    size = 192 if model.device.type == "cpu" else 1024
-    sees_all = all(not limit or longest + size <= limit for limit in reach)
-    fits = not model.edits and sees_all and _reads_trees(network)
-    with mixed_precision(model.device, cpu=rough), products.Rerouted():
-        if fits:
-            return _shared(network, sequences, scored, size)
-        return _singly(network, sequences, scored)
+    model: Pretrained, sequences: Sequence[Ids], scored: Sequence[int]
+) -> list[np.ndarray] | None:
+    """In nats, for the last `scored` pieces of each sequence. None if it cannot read such trees."""
+    network, size = model.causal_lm(), 192 if model.device.type == "cpu" else 1024
+    settings = model.text_config.to_dict()
+    reach = [settings.get(name) or np.inf for name in ("sliding_window", "window_size")]
+    if not hasattr(network, "reads_trees"):
+        network.reads_trees = _reads_trees(network)
+    if model.edits or not network.reads_trees or max(map(len, sequences)) + size > min(reach):
+        return None
+    with products.Rerouted():
+        return _shared(network, sequences, scored, size)

@@ -1,139 +1,139 @@
-"""Pass a layer's output through a user's function, in packed layers and in Hugging Face's."""
+"""Changes to a layer's output, addressed by word. `layers.py` makes them as the model runs."""
 
-import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, field
+from functools import partial
+from numbers import Integral
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from helpers.library.encoding.fingerprint import fingerprint
+from helpers.library.corpus.sentence import Sentence
+from helpers.library.encoding import layers, pieces, spacing
+from helpers.library.encoding.layers import Change
+from helpers.library.encoding.pieces import Row
+from helpers.library.encoding.pretrained import Pretrained
 from helpers.library.errors import InputError
-
-_CACHES = ("cache", "past_key_values")  # the present name of that argument, and the older
 
 
 @dataclass(frozen=True, eq=False)
-class Edit:
+class Direction:
+    """A line through one layer's vectors, along which two values of a feature differ."""
+
     layer: int
-    change: Callable[[Tensor], Tensor]
+    axis: Tensor = field(repr=False)  # of length 1, from the first value towards the second
+    middle: Tensor = field(repr=False)  # halfway between their means
+    gap: float  # the distance between those
+    values: tuple[str, ...] = ()
+    revision: str = field(default="", repr=False)  # of its model
 
-    @property
-    def key(self) -> str:
-        """Made anew each time, since a tensor that `change` reads may have been altered."""
-        return f"{self.layer} {fingerprint(self.change)}"
+    def offset(self, x: Tensor) -> Tensor:
+        """How far each vector [..., dim] lies from the middle, towards the second value."""
+        return (x - self.middle.to(x)) @ self.axis.to(x)
 
-    def __call__(self, x: Tensor) -> Tensor:
-        """x is one sequence, [pieces, dim]."""
-        with torch.autocast(x.device.type, enabled=False):
-            changed = self.change(x.to(torch.float32, copy=True))
-        if getattr(changed, "shape", None) != x.shape:
-            found = list(changed.shape) if hasattr(changed, "shape") else type(changed).__name__
+    def moved(self, x: Tensor, offset: Tensor | float) -> Tensor:
+        """The vectors at that offset, and unchanged in every other direction."""
+        return x + (offset - self.offset(x))[..., None] * self.axis.to(x)
+
+
+def checked(direction: Direction, model: Pretrained) -> Direction:
+    if not isinstance(direction, Direction):
+        raise InputError(f"Give what helpers.direction returns, not a {type(direction).__name__}.")
+    if direction.revision not in ("", model.revision):
+        raise InputError(f"This direction was found in another model than {model.label}.")
+    return direction
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    layer: int
+    word: int | None
+
+    def __post_init__(self) -> None:
+        if self.word is not None and (not isinstance(self.word, Integral) or self.word < 0):
+            raise InputError(f"`word` is a word's position, counted from 0, not {self.word!r}.")
+
+    def span(self, row: Row) -> slice:
+        """The word's pieces, or none while it is behind a mask. Without a word, all the words'."""
+        if self.word is None:
+            return slice(row.words[0].start, row.words[-1].stop)
+        if self.word >= len(row.words):
+            raise InputError(
+                f"The edit is at word {self.word}, and a sentence has only {len(row.words)} "
+                "word(s). They count from 0."
+            )
+        own = row.words[self.word]
+        return slice(0) if set(own) & set(row.hidden) else slice(own.start, own.stop)
+
+    def within(self, span: slice, change: Change, x: Tensor) -> Tensor:
+        if not len(part := x[span]):
+            return x
+        new = change(part.to(torch.float32, copy=True))
+        if getattr(new, "shape", None) != part.shape:
+            found = list(new.shape) if hasattr(new, "shape") else type(new).__name__
             raise InputError(
                 f"The edit of layer {self.layer} was given a tensor [pieces, dim] of shape "
-                f"{list(x.shape)} and returned {found}. It must return a tensor of that shape."
+                f"{list(part.shape)} and returned {found}. It must return a tensor of that shape."
             )
-        return torch.as_tensor(changed).to(x, copy=True)
-
-
-def apply(edits: Sequence[Edit], layer: int, x: Tensor, lengths: Sequence[int]) -> Tensor:
-    """That layer's edits, on sequences laid end to end as [pieces, dim]."""
-    for edit in edits:
-        if edit.layer == layer:
-            x = torch.cat([edit(sequence) for sequence in x.split(list(lengths))])
-    return x
-
-
-def blocks(network: Any, layers: int) -> nn.ModuleList:
-    """The blocks that a pass goes through. ALBERT has fewer than layers, and repeats them."""
-    text = getattr(network, "language_model", network)  # not those that read images
-    stacks = [module for module in text.modules() if isinstance(module, nn.ModuleList)]
-    whole = [stack for stack in stacks if len(stack) == layers]
-    return next(chain(whole, stacks), nn.ModuleList())
-
-
-class _Hooks:
-    """Edits layer k as it enters the k-th block, and the last as it leaves the network's body."""
-
-    def __init__(self, network: Any, edits: Sequence[Edit], layers: int) -> None:
-        self.edits, self.layers = edits, layers
-        self.pieces_first = network.config.model_type == "xlnet"  # [pieces, batch, dim] in blocks
-        network.register_forward_pre_hook(self.start, with_kwargs=True)
-        for block in blocks(network.base_model, layers):
-            block.register_forward_pre_hook(self.enter, with_kwargs=True)
-        body = network.base_model
-        if network.config.model_type == "opt":  # whose head calls the decoder directly
-            body = body.decoder
-        body.register_forward_hook(self.leave)
-        network.register_forward_hook(self.finish)
-
-    def start(self, _: Any, args: tuple[Any, ...], named: dict[str, Any]) -> None:
-        ids = args[0] if args else named["input_ids"]
-        mask = named.get("attention_mask")
-        self.mask = torch.ones_like(ids).bool() if mask is None else mask.bool()
-        if self.mask.shape != ids.shape or any(named.get(name) is not None for name in _CACHES):
-            raise InputError("An edited model reads whole sequences, one in each row of a batch.")
-        self.states: list[Tensor] = []  # [batch, pieces, dim] for each layer so far
-
-    def edited(self, x: Tensor) -> Tensor:
-        layer, width = len(self.states), self.mask.shape[1]
-        if any(edit.layer == layer for edit in self.edits):
-            x = x.clone()
-            read = x[:, :width]  # Longformer pads further
-            read[self.mask] = apply(self.edits, layer, read[self.mask], self.mask.sum(1).tolist())
-        self.states.append(x[:, :width])
+        x = x.clone()
+        x[span] = torch.as_tensor(new).to(x)
         return x
 
-    def enter(self, _: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        x = args[0] if args else named["hidden_states"]
-        if self.pieces_first:
-            x = self.edited(x.transpose(0, 1)).transpose(0, 1)
-        else:
-            x = self.edited(x)
-        return ((x, *args[1:]), named) if args else (args, named | {"hidden_states": x})
 
-    def leave(self, _: Any, args: tuple[Any, ...], output: Any) -> None:
-        output["last_hidden_state"] = self.edited(output["last_hidden_state"])
-        if output.get("hidden_states"):
-            output["hidden_states"] = tuple(self.states)
+@dataclass(frozen=True, eq=False)
+class Edit(Place):
+    change: Callable[[Tensor], Tensor]
 
-    def finish(self, *_: Any) -> None:
-        passed, self.states = len(self.states), []
-        if passed != self.layers + 1:
-            raise InputError("The layers of this architecture cannot be edited one by one.")
+    def changes(self, rows: Sequence[Row]) -> list[Change]:
+        spans = [slice(None) if self.word is None else self.span(row) for row in rows]
+        return [partial(self.within, span, self.change) for span in spans]
 
 
-def sharing_weights(network: Any) -> Any:
-    tensors = chain(network.parameters(), network.buffers())
-    return copy.deepcopy(network, {id(tensor): tensor for tensor in tensors})
+@dataclass(frozen=True, eq=False)
+class Erasure(Place):
+    direction: Direction
+
+    def changes(self, rows: Sequence[Row]) -> list[Change]:
+        centred = partial(self.direction.moved, offset=0.0)
+        return [partial(self.within, self.span(row), centred) for row in rows]
 
 
-@torch.no_grad()
-def _hooks_see_the_layers(network: Any, layers: int) -> bool:
-    """Whether what enters the blocks is what Hugging Face reports as the hidden states."""
-    ids = torch.arange(5, 11, device=network.device).view(2, 3)
-    batch = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "output_hidden_states": True}
-    watched = sharing_weights(network)
-    _Hooks(watched, (), layers)
-    try:
-        seen = watched(**batch).hidden_states
-        torch.testing.assert_close(seen, tuple(network(**batch).hidden_states))
-    except (AssertionError, AttributeError, IndexError, KeyError, TypeError, InputError):
-        return False
-    return True
+@dataclass(frozen=True, eq=False)
+class Patch(Place):
+    model: Pretrained
+    source: str | Sentence
+    along: Direction | None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.word is None or self.word >= len(spacing.as_written(self.source)):
+            raise InputError(f"The source has no word {self.word}. Words count from 0.")
 
-@lru_cache(maxsize=1)
-def hooked(network: Any, edits: tuple[Edit, ...], layers: int) -> Any:
-    """A network with the same weights that makes the edits. The one given is left as it is."""
-    if not _hooks_see_the_layers(network, layers):
-        raise InputError(
-            f"The layers of a {network.config.model_type} model cannot be edited one by one. "
-            "Use a model such as bert-base-cased or gpt2."
-        )
-    network = sharing_weights(network)
-    _Hooks(network, edits, layers)
-    return network
+    def _source_row(self, row: Row, aligned: pieces.Pieces) -> Row:
+        """The source, with masks where `row` has them: on the same words, from the same piece."""
+        own = pieces.row(aligned.ids, aligned.spans, self.model.wrapping, spaced=row.spaced)
+        if len(own.ids) > self.model.window:
+            raise InputError(f"The source is longer than {self.model.label}'s window.")
+        hidden = {
+            theirs[i]
+            for ours, theirs in zip(row.words, own.words, strict=False)
+            for i in range(len(theirs))
+            if ours and ours[min(i, len(ours) - 1)] in row.hidden
+        }
+        return own.masked(sorted(hidden), self.model.tokenizer.mask_token_id)
+
+    def _taken(self, theirs: Tensor, x: Tensor) -> Tensor:
+        theirs = (theirs if len(theirs) == len(x) else theirs.float().mean(0).expand_as(x)).to(x)
+        return self.along.moved(x, self.along.offset(theirs)) if self.along else theirs
+
+    def changes(self, rows: Sequence[Row]) -> list[Change]:
+        text = spacing.as_written(self.source)
+        readings = pieces.align(self.model.tokenizer, [text, text.words])  # written, and spaced
+        sources = [self._source_row(row, readings[row.spaced]) for row in rows]
+        distinct = list(dict.fromkeys(sources))
+        *_, x = layers.states(self.model, distinct, self.layer, before_norm=True)
+        found = dict(zip(distinct, x.split([len(row.ids) for row in distinct]), strict=True))
+        return [
+            partial(self.within, self.span(row), partial(self._taken, found[own][self.span(own)]))
+            for row, own in zip(rows, sources, strict=True)
+        ]

@@ -16,7 +16,7 @@ def is_faster(device: torch.device) -> bool:
     return device.type == "cpu" and bool(has_avx2) and operators.has_int8()
 
 
-def _largest_weight() -> int:
+def largest_weight() -> int:
     """Without VNNI, pairs of products are added in 16 bits, which 8-bit weights would overflow."""
     return 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
 
@@ -37,7 +37,7 @@ class Linear(nn.Module):
         super().__init__()
         self.shrink = None if spread is None else 1 / spread
         weight = source.weight.detach() * (1 if spread is None else spread)
-        steps = _steps(weight, _largest_weight())
+        steps = _steps(weight, largest_weight())
         self.weight = operators.pack_int8(weight.div_(steps).round_().char())
         self.steps, self.zeros = steps.flatten(), torch.zeros(len(steps), dtype=torch.long)
         self.bias = source.bias.detach()

@@ -1,23 +1,27 @@
 """The one module that loads models. It runs no remote code and unpickles nothing."""
 
-import hashlib
+import copy
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from types import MethodType
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 import transformers
 from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 
 from helpers.library.errors import InputError, UnavailableError
 from helpers.library.store.cache import digest
+from helpers.library.store.identity import cached_commit, checksum
 
 _MODEL_FILES = (".json", ".safetensors", ".txt", ".model")
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"  # or a service is asked to convert .bin weights
+_MISTRALS = ("mistral", "mistral3", "ministral", "pixtral", "voxtral")
 _FAILURES = (OSError, ValueError, ImportError, RuntimeError, SafetensorError)
 
 
@@ -72,29 +76,24 @@ def _load(loader: Any, source: str, revision: str | None, *, at_hand: bool, **op
         ) from None
 
 
-def config(source: str, revision: str | None) -> Any:
+@lru_cache(maxsize=32)
+def config(source: str, revision: str) -> Any:
     return _load(transformers.AutoConfig, source, revision, at_hand=True)
-
-
-@cache
-def _file_hash(path: Path, modified: int, size: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def commit(source: str, wanted: str | None) -> str:
     """The hub commit that `wanted` stands for, or a hash of the folder's files."""
     if Path(source).is_dir():
         files = sorted(path for path in Path(source).iterdir() if path.suffix in _MODEL_FILES)
-        found = digest([_file_hash(f, f.stat().st_mtime_ns, f.stat().st_size) for f in files])
+        found = digest([checksum(f) for f in files])
         if wanted not in (None, found):
             raise InputError(f"The folder {source} holds revision {found}, not {wanted}.")
         return found
-    config(source, wanted)  # fetches the snapshot that names the commit
-    snapshot = try_to_load_from_cache(source, "config.json", revision=wanted)
-    if not isinstance(snapshot, str):
+    if not cached_commit(source, wanted):
+        _load(transformers.AutoConfig, source, wanted, at_hand=False)
+    if not (found := cached_commit(source, wanted)):
         raise UnavailableError(f"Cannot tell the revision of {source!r}. Give its name or folder.")
-    return Path(snapshot).parent.name
+    return found
 
 
 def _spells_words(tokenizer: Any) -> bool:
@@ -104,15 +103,20 @@ def _spells_words(tokenizer: Any) -> bool:
     return any(character.isalnum() for piece in plain for character in piece)
 
 
-def tokenizer(source: str, revision: str, model_config: Any) -> Any:
+@lru_cache(maxsize=8)
+def tokenizer(source: str, revision: str) -> Any:
+    options = {"config": config(source, revision)}
+    if options["config"].model_type in _MISTRALS:  # some were published with a wrong pattern
+        options["fix_mistral_regex"] = True
     # Without its own configuration it would take defaults, such as lower case. None: never fetched.
     configured = Path(source).is_dir() or (
         try_to_load_from_cache(source, "tokenizer_config.json", revision=revision) is not None
     )
-    for at_hand in (configured, False):
-        found = _load(
-            transformers.AutoTokenizer, source, revision, at_hand=at_hand, config=model_config
-        )
+    load = partial(_load, transformers.AutoTokenizer, source, revision, **options)
+    for complete in (configured, False):
+        if not complete:
+            load(at_hand=False)  # only to fetch: transformers mends a tokenizer that is at hand
+        found = load(at_hand=True)
         if found.is_fast and _spells_words(found):
             return found
     raise UnavailableError(
@@ -121,46 +125,64 @@ def tokenizer(source: str, revision: str, model_config: Any) -> Any:
     )
 
 
-def _check_complete(network: Any, missing: set[str], source: str) -> None:
-    """Transformers fills whatever a checkpoint lacks with random numbers."""
+def _missing_head(network: Any, missing: set[str], source: str) -> str:
+    """A weight of the head that the checkpoint lacks. Transformers makes up any that are."""
     body = network.base_model
     unused = {"pooler"}
     if body is network and network.config.is_encoder_decoder:
         unused.add("decoder")
     lacking = sorted(name for name in missing if unused.isdisjoint(name.split(".")))
-    if not lacking:
-        return
-    if body is network or any(name.startswith(f"{network.base_model_prefix}.") for name in lacking):
+    inside = [
+        n for n in lacking if body is network or n.startswith(f"{network.base_model_prefix}.")
+    ]
+    if inside:
         raise InputError(
-            f"{source} lacks {len(lacking)} of its weights, such as {lacking[0]}, so they would be "
+            f"{source} lacks {len(inside)} of its weights, such as {inside[0]}, so they would be "
             "random. Give a complete checkpoint whose config.json describes it."
         )
-    raise InputError(
-        f"{source} has no language-model head ({lacking[0]} is missing), so its predictions would "
-        "be random. It can be probed; to predict words, use the pretrained model it was made from."
-    )
+    return lacking[0] if lacking else ""
+
+
+def check_head(network: Any) -> Any:
+    if network.lacks:
+        raise InputError(
+            f"{network.name_or_path} has no language-model head ({network.lacks} is missing), so "
+            "its predictions would be random. It can be probed; to predict words, use the "
+            "pretrained model it was made from."
+        )
+    return network
 
 
 @torch.no_grad()
-def _check_causal(network: Any, source: str) -> None:
+def check_causal(network: Any) -> Any:
     """XLNet and BERT load as causal models too, and then see the piece that they predict."""
-    ids = torch.tensor([[5, 6, 7], [5, 6, 8]], device=network.device)
-    first, second = network(ids).logits[:, :2]
-    if not torch.allclose(first, second, rtol=1e-3, atol=1e-3):
-        raise InputError(f"{source} reads ahead; this needs a decoder such as gpt2.")
+    if not hasattr(network, "reads_ahead"):
+        ids = torch.tensor([[5, 6, 7], [5, 6, 8]], device=network.device)
+        first, second = network(input_ids=ids).logits[:, :2]
+        network.reads_ahead = not torch.allclose(first, second, 1e-3, 1e-3, equal_nan=True)
+    if network.reads_ahead:
+        raise InputError(f"{network.name_or_path} reads ahead; this needs a decoder such as gpt2.")
+    return network
+
+
+def in_float32(head: Any, x: torch.Tensor) -> torch.Tensor:
+    """A head's forward pass. In 16 bits, logits near 800 would be rounded to multiples of 4."""
+    with torch.autocast(x.device.type, enabled=False):
+        bias = None if head.bias is None else head.bias.float()
+        return F.linear(x.float(), head.weight.float(), bias)
 
 
 @lru_cache(maxsize=2)
 @_settings()
-def weights(
-    source: str, revision: str, head: str, untrained: bool, device: str, dtype: torch.dtype
-) -> Any:
+def weights(source: str, revision: str, head: str, untrained: bool, device: str, dtype: str) -> Any:
     """The network that the transformers class named `head` makes."""
-    loader = getattr(transformers, head)
+    loader, floats = getattr(transformers, head), getattr(torch, dtype)
+    commit(source, revision)  # a folder may have changed since its results' key was made
     if untrained:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)
-            network = loader.from_config(config(source, revision), dtype=dtype)
+            network = loader.from_config(copy.deepcopy(config(source, revision)), dtype=floats)
+        network.lacks = ""
     else:
         network, report = _load(
             loader,
@@ -169,12 +191,10 @@ def weights(
             at_hand=True,
             use_safetensors=True,
             use_kernels=False,  # which would be fetched from the hub and run
-            dtype=dtype,
+            dtype=floats,
             output_loading_info=True,
         )
-        _check_complete(network, report["missing_keys"], source)
-    network.eval().requires_grad_(False)
-    network.to(device)
-    if head == "AutoModelForCausalLM":
-        _check_causal(network, source)
-    return network
+        network.lacks = _missing_head(network, report["missing_keys"], source)
+    if isinstance(output := network.get_output_embeddings(), torch.nn.Linear):
+        output.forward = MethodType(in_float32, output)  # type: ignore[method-assign]
+    return network.eval().requires_grad_(False).to(device)

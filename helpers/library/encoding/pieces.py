@@ -1,16 +1,16 @@
 """Align words with a tokenizer's pieces, and group sequences into batches."""
 
-import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import torch
 
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding.spacing import Words, Written, choose_spacing, written
+from helpers.library.store import memo
 
 Offsets = Sequence[tuple[int, int]]
 AS_TEXT = {
@@ -28,17 +28,43 @@ class Pieces:
     ids: list[int]
     spans: list[range]  # in written text, those of neighbouring words may overlap
 
-    @property
-    def owners(self) -> list[int]:
-        """For each piece, the position of the first word that has it."""
-        stops = [span.stop for span in self.spans]
-        return [bisect_right(stops, i) for i in range(len(self.ids))]
+
+class Row(NamedTuple):
+    """One input of a model."""
+
+    ids: tuple[int, ...]  # with the special pieces
+    words: tuple[range, ...] = ()  # where each word stands, for edits
+    hidden: tuple[int, ...] = ()  # the places of masks
+    spaced: bool = False
+
+    def masked(self, places: Sequence[int], mask: int) -> Self:
+        ids = list(self.ids)
+        for place in places:
+            ids[place] = mask
+        return self._replace(ids=tuple(ids), hidden=tuple(places))
+
+
+def row(
+    ids: Sequence[int],
+    spans: Sequence[range],
+    around: tuple[list[int], list[int]],
+    read: range | None = None,
+    *,
+    spaced: bool = False,
+) -> Row:
+    """A text, or the part of it to `read`, between the special pieces `around`."""
+    read, (before, after) = read or range(len(ids)), around
+
+    def place(i: int) -> int:
+        return len(before) + min(max(i, read.start), read.stop) - read.start
+
+    words = tuple(range(place(span.start), place(span.stop)) for span in spans)
+    return Row((*before, *ids[read.start : read.stop], *after), words, spaced=spaced)
 
 
 def as_read(sentences: Sequence[Sentence], spacing: str = "auto") -> list[Words]:
     """What a model is to read for each sentence. `Model.vectors` explains `spacing`."""
-    spaced = choose_spacing(sentences, spacing) == "spaced"
-    return [sentence.words if spaced else written(sentence) for sentence in sentences]
+    return [s.words if choose_spacing([s], spacing) == "spaced" else written(s) for s in sentences]
 
 
 def tokenize(tokenizer: Any, texts: Sequence[str]) -> Any:
@@ -58,25 +84,27 @@ def unknown_id(tokenizer: Any) -> int:
 
 
 def wrapping(tokenizer: Any) -> tuple[list[int], list[int]]:
-    """The special pieces that go before and after a text."""
+    """The special pieces that the tokenizer itself puts before and after a text."""
     encoded = tokenizer("a", return_special_tokens_mask=True)
     plain = [i for i, special in enumerate(encoded.special_tokens_mask) if not special]
-    before, after = encoded.input_ids[: plain[0]], encoded.input_ids[plain[-1] + 1 :]
-    if not before and tokenizer.bos_token_id is not None:
-        before = [tokenizer.bos_token_id]  # a decoder's first position holds little of its word
-    return before, after
+    return encoded.input_ids[: plain[0]], encoded.input_ids[plain[-1] + 1 :]
 
 
-def decoder_opening(tokenizer: Any) -> list[int]:
-    """What a decoder reads before a text, so that the first word has a probability too."""
-    return wrapping(tokenizer)[0] or [unknown_id(tokenizer)]
+def document_start(tokenizer: Any) -> int:
+    """The piece that stood before a text in pretraining.
+
+    A decoder's first position has a hundred times the usual norm, and no word may stand there.
+    A chat model's BOS or EOS may mark a turn, after which a word can still become such a sink.
+    """
+    found = (tokenizer.get_added_vocab().get("<|endoftext|>"), tokenizer.bos_token_id)
+    return int(next((i for i in found if i is not None), unknown_id(tokenizer)))
 
 
 def warn_if_unknown(tokenizer: Any, ids: Sequence[int]) -> None:
     unknown = ids.count(unknown_id(tokenizer))
     if unknown > len(ids) / 4:
         share = f"{unknown} of {len(ids)} pieces are unknown to the model"
-        warnings.warn(f"{share}. Use one that was trained on this script.", stacklevel=2)
+        memo.note(f"{share}. Use one that was trained on this script.")
 
 
 def _align_spaced(words: Sequence[str], ids: list[int], offsets: Offsets, unknown: int) -> Pieces:
@@ -129,7 +157,7 @@ def align(tokenizer: Any, sentences: Sequence[Words]) -> list[Pieces]:
     ]
     given = [piece for ids, _ in encoded for piece in ids]
     if silent := sum(len(sentence.ids) for sentence in aligned) - len(given):
-        warnings.warn(f"{silent} word(s) gave no piece and got the unknown token.", stacklevel=2)
+        memo.note(f"{silent} word(s) gave no piece and got the unknown token.")
     warn_if_unknown(tokenizer, given)
     return aligned
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from helpers.library.corpus.given import as_sentences
 from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.errors import require_known
 
 SPACINGS = ("auto", "spaced", "written")
-_FEW_WORDS = 100
-_ONLY_ENGLISH = frozenset("the and that with it you this they she which were n't".split())
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,10 @@ class Written:
 
     def __len__(self) -> int:
         return len(self.spans)
+
+    @property
+    def words(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
 
 
 Words = Sequence[str] | Written  # a plain list is read with a space between its words
@@ -39,12 +42,10 @@ def _within(token: str, start: int, words: Sequence[str]) -> list[tuple[int, int
     return [(start, start + len(token))] * len(words)
 
 
-def written(sentence: Sentence) -> Words:
-    """Plain words if writing them with spaces gives the same, so that both share cached results."""
+def as_written(given: str | Sentence) -> Written:
+    [sentence] = as_sentences([given])
     text, starts = sentence.surface()
     tokens = {span.start: (span, row[1]) for span, row in sentence.ranges()}
-    if not tokens and text == " ".join(sentence.words):
-        return sentence.words
     spans: list[tuple[int, int]] = []
     while len(spans) < len(sentence):
         i = len(spans)
@@ -54,21 +55,18 @@ def written(sentence: Sentence) -> Words:
             spans += _within(token, start, sentence.words[covered.start : covered.stop])
         else:
             spans.append((starts[i], starts[i] + len(sentence.words[i])))
-    return Written(text, tuple(spans))
+    as_typed = isinstance(given, str) and len(given) == len(text)  # with its own quotation marks
+    return Written(str(given) if as_typed else text, tuple(spans))
+
+
+def written(sentence: Sentence) -> Words:
+    """Plain words if writing them with spaces gives the same, so that both share cached results."""
+    plain = not sentence.ranges() and sentence.text == " ".join(sentence.words)
+    return sentence.words if plain else as_written(sentence)
 
 
 def choose_spacing(sentences: Sequence[Sentence], spacing: str = "auto") -> str:
-    """Settle "auto": "spaced" for English, and "written" otherwise or in any doubt.
-
-    Under 100 words are too few for `is_english`. They also count as English if all their letters
-    are ASCII and one is a common word that other languages lack, such as "the" or "you".
-    """
+    """Settle "auto" for these sentences together: "spaced" for English, and else "written"."""
     if require_known(spacing, SPACINGS, "spacing") != "auto":
         return spacing
-    if is_english(sentences):
-        return "spaced"
-    if sum(map(len, sentences)) >= _FEW_WORDS:
-        return "written"
-    words = [word.lower() for sentence in sentences for word in sentence.words]
-    plain = all(letter.isascii() for word in words for letter in word if letter.isalpha())
-    return "spaced" if plain and _ONLY_ENGLISH.intersection(words) else "written"
+    return "spaced" if is_english(sentences) else "written"

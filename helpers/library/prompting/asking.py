@@ -86,8 +86,8 @@ def held_out(asker: PatternModel) -> HeldOut:
     data = asker.data
     right = asker.logits(data.dev).argmax(1) == data.gold(data.dev)
     guessed = classifiers.majority(data, data.dev).argmax(1) == data.gold(data.dev)
-    lead = intervals.mean(right.astype(int) - guessed, clusters=data.dev.source)
-    accuracy = intervals.mean(right, clusters=data.dev.source)
+    lead = intervals.interval(right, minus=guessed, clusters=data.dev.source)
+    accuracy = intervals.interval(right, clusters=data.dev.source)
     return HeldOut(len(right), accuracy, float(guessed.mean()), lead.low > 0)
 
 
@@ -101,7 +101,7 @@ def usual_asking(model: Model, task: Task, train_size: int = 100, seed: int = 0)
 def _trained(model: Model, task: Task, train_size: int, seed: int) -> PatternModel:
     own = [Path(name) for name in [task.items, *task.treebanks] if name and Path(name).exists()]
     edited = [path.stat().st_mtime_ns for root in own for path in [root, *root.rglob("*")]]
-    key = digest(model, model.device_name, task, edited, train_size, seed)
+    key = digest(model, str(model.device), task, edited, train_size, seed)
     if key not in _latest:
         asker = usual_asking(model, task, train_size, seed).through(task.before)
         _latest.clear()

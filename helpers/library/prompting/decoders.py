@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.library.encoding import continuations, pieces
+from helpers.library.encoding import likelihood, pieces
 from helpers.library.encoding.models import Model
 from helpers.library.prompting import prompts
 from helpers.library.prompting.splits import Data
@@ -60,7 +60,7 @@ def _answers(tokenizer: Any, text: str, words: Sequence[str]) -> list[tuple[list
     if tokenizer.chat_template:
         opening, texts = [], [f"{text}{word}{tokenizer.eos_token}" for word in words]
     else:
-        opening, texts = pieces.decoder_opening(tokenizer), [f"{text} {word}\n" for word in words]
+        opening, texts = [pieces.document_start(tokenizer)], [f"{text} {word}\n" for word in words]
     asked, *rows = tokenizer([text, *texts], add_special_tokens=False, verbose=False).input_ids
     shared = len(os.path.commonprefix([asked, *rows]))
     return [(opening + row, len(row) - shared) for row in rows]
@@ -86,8 +86,8 @@ def label_scores(
 
     def compute() -> np.ndarray:
         rows = [row for text in texts for row in _answers(tokenizer, text, words)]
-        sequences, scored = zip(*rows, strict=True)
-        nats = continuations.log_probabilities(model, sequences, scored, rough=True)
+        ends = [(pieces.Row(tuple(ids)), [range(len(ids) - n, len(ids))]) for ids, n in rows]
+        nats = likelihood.log_probabilities(model, [likelihood.Text(*end) for end in ends])
         return np.reshape([each.sum() for each in nats], (len(items), len(words)))
 
-    return cache.remember_array(cache.entry("decoded-1", model, texts, words), compute), used
+    return cache.remember_array(cache.entry("decoded-2", model, texts, words), compute), used

@@ -12,16 +12,15 @@ import regex
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.corpus.sheets import read_sheet
 from helpers.library.corpus.text import MAX_WORDS
+from helpers.library.corpus.words import UNSPACED
 from helpers.library.errors import InputError
 
 COLUMNS = ["sentence", "word", "label"]
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~¡«»¿‐-‧、。，।॥]+|\S")
 _COUNTING = "the index counts the space-separated words from 0"
-_SCRIPTS = "Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan".split()  # written without spaces
-_UNSPACED = "[" + "".join(rf"\p{{scx={script}}}" for script in _SCRIPTS) + "]"
 # To `regex`, unlike `re`, vowel signs and joiners are part of a word.
 _EDGE = r"(?:(?<!\w)|(?!\w))"
-_UNSPACED_EDGE = rf"(?:{_EDGE}|(?<={_UNSPACED})|(?={_UNSPACED}))(?!\p{{M}})"
+_UNSPACED_EDGE = rf"(?:{_EDGE}|(?<={UNSPACED})|(?={UNSPACED}))(?!\p{{M}})"
 
 
 def occurrences(sentence: str, word: str, flags: int = 0) -> list[regex.Match[str]]:

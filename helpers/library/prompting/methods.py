@@ -1,7 +1,8 @@
 """The ways of answering a task's test items. A new one is a function and a line in `METHODS`."""
 
+import copy
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,8 @@ from scipy.special import log_softmax
 
 from helpers.library.corpus.sentence import words_of
 from helpers.library.encoding import vectors
-from helpers.library.encoding.models import Model, mixed_precision
+from helpers.library.encoding.devices import mixed_precision
+from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
 from helpers.library.prompting import attachments, classifiers, decoders, prompts, training
 from helpers.library.prompting.pet import PatternModel, Pet, accuracy
@@ -174,21 +176,14 @@ def all_words_large(a: Asking) -> Answer:
     return all_words(a, large=True)
 
 
-@dataclass(frozen=True)
-class _Tuned(Model):
-    network: Any = field(default=None, compare=False)
-
-    def encoder(self) -> Any:
-        return self.network
-
-
 def all_words_after_pet(a: Asking) -> Answer:
     """Table 15: the larger probe, on the last layer of the distilled encoder."""
-    tuned = _Tuned(a.model.name, a.model.device_name, network=a.pet().student.encoder(a.model))
+    tuned, network = copy.copy(a.model), a.pet().student.encoder(a.model)
+    tuned.encoder = lambda: network  # type: ignore[method-assign]
     sources = classifiers.all_words_sources(a.data, large=True)
     needed = sorted({*sources, *a.data.test.source})
     words = [a.data.pool[source].words for source in needed]
-    with mixed_precision(a.model.device, cpu=True):
+    with mixed_precision(a.model.device):
         last = vectors.compute(tuned, words, [a.model.layers])[a.model.layers]
     rows = dict(zip(needed, np.split(last, np.cumsum([len(w) for w in words])), strict=False))
     return classifiers.all_words_probe(rows, a.data, sources, a.seed), {"sentences": len(sources)}

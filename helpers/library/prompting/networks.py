@@ -40,7 +40,7 @@ def _classifier(model: Model, labels: int) -> nn.Sequential:
         nn.init.normal_(layer.weight, std=0.02)
         nn.init.zeros_(layer.bias)
     if model.config.model_type == "bert":
-        pooler = _trainable(model.encoder().pooler.dense)
+        pooler = _trainable(model.network("AutoModel").pooler.dense)
     return nn.Sequential(pooler, nn.Tanh(), nn.Dropout(0.1), output)
 
 

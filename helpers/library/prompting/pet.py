@@ -64,8 +64,8 @@ class PatternModel:
         return [self.seed, *steps, asked, self.data.gold(train)]
 
     def _entry(self, stage: str, *more: object) -> Path:
-        r = self.recipe
-        return cache.entry(stage, self.model, self.words, r.frozen, r.int8, self._learning, *more)
+        how = self.recipe.frozen, self.recipe.precision(self.model)
+        return cache.entry(stage, self.model, self.words, *how, self._learning, *more)
 
     @cached_property
     def network(self) -> Network:
@@ -152,7 +152,8 @@ class Pet:
         distil = partial(
             training.fit, net, self.model, texts, targets, recipe, self.seed, loss=loss
         )
-        entry = cache.entry("student-1", self.model, recipe, self.seed, texts, soft)
+        how = recipe, recipe.precision(self.model)
+        entry = cache.entry("student-1", self.model, *how, self.seed, texts, soft)
         return _remembered(net, entry, distil)
 
     def student_logits(self, items: pd.DataFrame) -> np.ndarray:

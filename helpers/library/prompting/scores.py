@@ -18,7 +18,7 @@ _SCORES = "test_items accuracy low high macro_f1 majority one_class seconds reci
 
 
 def _scores(rows: pd.DataFrame) -> list[object]:
-    accuracy = intervals.mean(rows.gold == rows.predicted, clusters=rows.sentence)
+    accuracy = intervals.interval(rows.gold == rows.predicted, clusters=rows.sentence)
     runs = [run for _, run in rows.groupby("seed")]
     f1 = [f1_score(r.gold, r.predicted, labels=r.gold.unique(), average="macro") for r in runs]
     return [
@@ -107,7 +107,9 @@ def average(rows: pd.DataFrame, minus: pd.DataFrame | None = None) -> intervals.
     right = by_item(rows) if minus is None else (by_item(rows) - by_item(minus)).dropna()
     weights = 1 / right.groupby(["language", "task"]).transform("size")
     sentences = right.groupby(["language", "sentence"]).ngroup()
-    return intervals.ratio(right * weights, weights.to_numpy(), clusters=sentences)
+    return intervals.ratio(
+        right * weights, weights.to_numpy(), clusters=sentences, signed=minus is not None
+    )
 
 
 def over_training_sets(rows: pd.DataFrame, minus: pd.DataFrame | None = None) -> intervals.Estimate:

@@ -12,7 +12,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from helpers.library.encoding import int8, packed, pieces
-from helpers.library.encoding.models import Model, batch_pieces, mixed_precision
+from helpers.library.encoding.devices import batch_pieces, mixed_precision, trains_in_bfloat16
+from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
 from helpers.library.progress import progress
 from helpers.library.prompting.checkpoint import Checkpoint
@@ -49,6 +50,11 @@ class TuningRecipe:
 
     def uses_int8(self, model: Model) -> bool:
         return self.int8 and int8.is_faster(model.device) and packed.supports(model.config)
+
+    def precision(self, model: Model) -> str:
+        """The arithmetic that this machine trains and scores in."""
+        floats = "bfloat16" if trains_in_bfloat16(model.device) else "float32"
+        return floats + f" int{int8.largest_weight().bit_length() + 1}" * self.uses_int8(model)
 
     @property
     def stored(self) -> dict[str, Any]:
@@ -116,7 +122,7 @@ def lower_states(model: Model, prompts: Sequence[Prompt], recipe: TuningRecipe) 
     for group in progress(groups, "Frozen layers"):
         rows, seconds = [prompts[i].ids for i in group], [prompts[i].second for i in group]
         lengths = [len(row) for row in rows]
-        with mixed_precision(model.device, cpu=not recipe.uses_int8(model)):
+        with mixed_precision(model.device, not recipe.uses_int8(model)):
             x = packed.embed(base.embeddings, rows, seconds=seconds)
             for layer in layers:
                 x = layer(x, lengths)
@@ -130,7 +136,7 @@ def _cached_states(model: Model, prompts: Sequence[Prompt], recipe: TuningRecipe
     if not frozen or not packed.supports(model.config):
         return []
     blocks = [prompts[part] for part in pieces.chunks(len(prompts), 50)]
-    entries = [cache.entry("states-1", model, frozen, recipe.uses_int8(model), b) for b in blocks]
+    entries = [cache.entry("states-1", model, frozen, recipe.precision(model), b) for b in blocks]
     found = [cache.read(entry) for entry in entries]
     missing = [p for block, kept in zip(blocks, found, strict=True) if not kept for p in block]
     fresh = iter(lower_states(model, missing, recipe) if missing else [])
@@ -153,6 +159,8 @@ def network(
     seed: int,
 ) -> Network:
     """A fresh copy of the model that answers at a mask, or classifies if `answers` is a number."""
+    if model.dtype != "float32":
+        raise InputError(f"Fine-tuning needs {model.label} in float32, not {model.dtype}.")
     torch.manual_seed(seed)
     if packed.supports(model.config):
         return Packed(model, answers, recipe.frozen_layers(model), train).eval()
@@ -186,7 +194,7 @@ def fit(
         for done, batch in enumerate(progress(steps[first:], "Fine-tuning"), first):
             remaining = (len(steps) - done) / max(1, len(steps) - recipe.warmup)
             rate = recipe.rate * (done / recipe.warmup if done < recipe.warmup else remaining)
-            with mixed_precision(model.device, cpu=True):
+            with mixed_precision(model.device):
                 logits = net([prompts[i] for i in batch], [states[i] for i in batch if states])
             error = loss(logits.float(), wanted[batch])
             if not error.isfinite():
@@ -208,7 +216,7 @@ def score(
     budget, eight_bits = _budget(model, recipe), recipe.uses_int8(model)
     logits: dict[int, Tensor] = {}
     # Not inference_mode, under which autocast would round the weights again for every batch.
-    with torch.no_grad(), mixed_precision(model.device, cpu=not eight_bits):
+    with torch.no_grad(), mixed_precision(model.device, not eight_bits):
         layers = net.quantised() if isinstance(net, Packed) and eight_bits else []
         for group in progress(pieces.batches([len(p.ids) for p in prompts], budget), "Scoring"):
             rows = net([prompts[i] for i in group], [states[i] for i in group if states], layers)
