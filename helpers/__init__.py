@@ -10,30 +10,36 @@ line starts without torch.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "InputError": "library.errors",
     "Model": "library.encoding.models",
     "Sentence": "library.corpus.sentence",
+    "accuracy": "library.intervals",
     "ask": "library.prompting.asking",
     "compare": "library.anomaly.edges",
+    "direction": "library.behaviour.directions",
     "draw": "library.probing.parsing",
     "drop": "library.anomaly.edges",
     "fit_probe": "library.probing.fitting",
+    "interval": "library.intervals",
     "llr": "library.anomaly.association",
     "load_probe": "library.probing.probe",
     "load_treebank": "library.corpus.datasets",
     "parse": "library.probing.parsing",
     "prefer": "library.behaviour.preference",
     "read_items": "library.prompting.items",
+    "read_pairs": "library.behaviour.pair_files",
     "read_treebank": "library.corpus.treebank",
     "score": "library.probing.scoring",
     "start": "machinery.running.notebook",
+    "surprisal": "library.behaviour.surprise",
     "twins": "library.anomaly.twins",
+    "word_bank": "library.anomaly.twins",
     "write_treebank": "library.corpus.treebank",
 }
-__all__ = [name for name in _HOMES if name != "start"]  # that one serves the notebooks
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -6,19 +6,18 @@ from statsmodels.formula.api import ols
 
 from helpers.library.intervals import MIN_SENTENCES, Estimate
 
-MIN_GROUP = 5
-
 
 def gap(rows: pd.DataFrame, outcome: str, cause: str, controls: str = "") -> Estimate:
     """How much higher `outcome` is where the column `cause` is 1 and not 0.
 
     `controls` continue the formula, as in " + distance". Errors are clustered by the column
-    `source`. The estimate is NaN if the data is too little, if the outcome never varies, or if the
-    controls already tell the groups apart.
+    `source`. The estimate is NaN if either group has under ten of those, if the outcome never
+    varies, or if the controls already tell the groups apart.
     """
     nothing = Estimate(np.nan, np.nan, np.nan)
-    smaller = min(rows[cause].sum(), (1 - rows[cause]).sum())
-    if rows.source.nunique() < MIN_SENTENCES or smaller < MIN_GROUP or rows[outcome].nunique() < 2:
+    rows = rows.dropna(subset=[outcome, cause])
+    smaller = min(rows.source[rows[cause] == side].nunique() for side in (0, 1))
+    if smaller < MIN_SENTENCES or rows[outcome].nunique() < 2:
         return nothing
     whole = ols(f"{outcome} ~ {cause}{controls}", rows)
     design = pd.DataFrame(whole.exog, columns=whole.exog_names)

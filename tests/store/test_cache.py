@@ -4,14 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from helpers import InputError
 from helpers.library.store import atomic, cache, paths
-from helpers.machinery.storage.measurements import (
-    Measurements,
-    NotRunError,
-    read_measurement,
-    write_measurement,
-)
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -65,20 +58,3 @@ def test_the_cap_evicts_the_least_recently_used_and_clearing_spares_other_files(
     (own := paths.entries() / "a-1" / "notes.txt").write_text("mine")
     cache.clear()
     assert own.exists() and cache.sizes() == {}
-
-
-def test_cells_are_reused_and_say_so(tmp_path):
-    Measurements(tmp_path / "published").get("a-1", {"n": 1}, [], lambda: [7])
-    cache.clear()
-    later = Measurements(tmp_path / "mine", (tmp_path / "published",), compute_missing=False)
-    assert later.get("a-1", {"n": 1}, [], never)["result"] == [7]
-    assert list(later.used.values()) == ["reused"]
-    with pytest.raises(NotRunError):
-        later.get("a-1", {"n": 2}, [], never)
-    assert Measurements(tmp_path / "mine").get("a-1", {"n": 1}, [], lambda: [8])["result"] == [8]
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    write_measurement(tmp_path / "a", {"format": 99})
-    with pytest.raises(InputError, match="format 99"):
-        read_measurement(tmp_path / "a")

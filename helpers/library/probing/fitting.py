@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
 from helpers.library.corpus import datasets, given
 from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding.models import Model
+from helpers.library.encoding.models import Model, Named, as_model
+from helpers.library.encoding.pieces import as_read
 from helpers.library.encoding.spacing import choose_spacing
-from helpers.library.encoding.vectors import STAGE
+from helpers.library.encoding.vectors import STAGE, encode
 from helpers.library.errors import InputError, require_known
 from helpers.library.probing import metrics, training
 from helpers.library.probing.kinds import KINDS
-from helpers.library.probing.probe import Probe, Weights
+from helpers.library.probing.probe import Probe, Weights, load_probe
 from helpers.library.probing.scoring import score
-from helpers.library.store import cache
+from helpers.library.store import cache, memo
 
 
 def _relations(train: list[Sentence]) -> list[str]:
@@ -27,7 +27,7 @@ def _relations(train: list[Sentence]) -> list[str]:
     return ["root", *sorted(seen - {"root", "_"} or {"dep"})]
 
 
-def _planned(
+def _lazy(
     model: Model,
     whole: list[Sentence],
     size: int,
@@ -35,8 +35,7 @@ def _planned(
     kind: str,
     recipe: training.ProbeRecipe,
     spacing: str,
-    also: Sequence[int],
-    saved: Sequence[Probe],
+    beside: Sequence[int],
 ) -> Probe:
     """A probe that is trained when its weights are first needed."""
     train = datasets.subset(whole, size)
@@ -46,19 +45,20 @@ def _planned(
     data = cache.digest([(s.words, s.heads) for s in train])
     if spacing != "spaced":
         data = cache.digest(data, spacing, [s.surface() for s in train])
-    key = cache.digest(training.STAGE, STAGE, model, layer, kind, settings, data, names, numbers)
+    making = (training.STAGE, STAGE, model, layer, kind, settings, data, names, numbers)
+    key = "" if model.edits else cache.digest(*making)
 
     def fit() -> np.ndarray:
-        vectors: list[Any] = model.vectors(whole, layer, spacing=spacing, also=also, compact=True)
-        sample: list[Any] = datasets.subset(vectors, size)
+        vectors = encode(model, as_read(whole, spacing), [layer], beside)[layer]
+        sample = datasets.subset(list(vectors), size)
         heads = [sentence.heads for sentence in train]
         return training.fit(kind, sample, heads, recipe, model.device, numbers, len(names))
 
     def find_weights() -> Weights:
-        same = next((probe for probe in saved if probe.key == key), None)
-        if same:
-            return same.weights
-        matrix = cache.remember_array(cache.entry(training.STAGE, key), fit)
+        for saved in map(load_probe, memo.current.probes if key else ()):
+            if saved.key == key:
+                return saved.weights
+        matrix = cache.remember_array(cache.entry(training.STAGE, key), fit) if key else fit()
         return {"matrix": matrix[:-1], "bias": matrix[-1]} if names else {"matrix": matrix}
 
     return Probe(
@@ -73,14 +73,14 @@ def _planned(
         relations=names,
         training=settings | {"train_sentences": len(train)},
         source=model,
-        model_key=model.key,
+        model_key=model.weights_key,
         fitted_here=True,
-        also=also,
+        beside=beside,
     )
 
 
 def fit_probe(
-    model: Model | str,
+    model: Named,
     train: given.Sentences,
     *,
     dev: given.Sentences | None = None,
@@ -91,26 +91,34 @@ def fit_probe(
     seed: int = 0,
     size: int = 0,
     spacing: str = "auto",
-    punctuation: str = "upos",
-    lazy: bool = False,
-    saved: Sequence[Probe] = (),
-    instead: Sequence[Probe] = (),
-    also: Sequence[int] = (),
 ) -> Probe:
-    """Train a linear probe on the trees of `train`. The result is cached.
+    """Train a linear probe on the trees of `train`. It is trained when first used, and cached.
 
-    `layer` is one layer, or several (by default all) of which the best on `dev` is kept.
+    `layer` is one layer, or several (by default all) of which the best on `dev` is kept. The
+    result's `.by_layer` has the probe of each.
     `kind` is "distance", "depth", "perceptron" or "neighbour", or for trees with directions and
     relations, "labelled" or "depprobe". `size` trains on a fixed sample of so many sentences; all
-    sizes share the vectors of `train`. `spacing` is as in `Model.vectors`, and `punctuation` as in
-    `score`.
-
-    The rest spares work. A `lazy` probe is trained only when its weights are needed. One of
-    `saved` stands in if it was trained in just this way, and one of `instead` if it has this kind
-    and layer, whatever it was trained on. The layers in `also` are cached whenever the model runs.
+    sizes share the vectors of `train`. `spacing` is as in `Model.vectors`.
     """
+    recipe = {"rank": rank, "epochs": epochs, "seed": seed, "size": size, "spacing": spacing}
+    return best_of(list(planned(model, train, layer, kind, **recipe).values()), dev)  # type: ignore[arg-type]
+
+
+def planned(
+    model: Named,
+    train: given.Sentences,
+    layer: int | Sequence[int] | None,
+    kind: str,
+    *,
+    rank: int,
+    epochs: int,
+    seed: int,
+    spacing: str,
+    size: int = 0,
+) -> dict[int, Probe]:
+    """A probe for each layer. One pass of the model serves them all."""
     require_known(kind, KINDS, "kind of probe")
-    encoder = model if isinstance(model, Model) else Model(model)
+    encoder = as_model(model)
     sentences = given.with_trees(train)
     limits = (("rank", rank, 1), ("epochs", epochs, 1), ("seed", seed, 0), ("size", size, 0))
     for name, value, least in limits:
@@ -124,24 +132,20 @@ def fit_probe(
         raise InputError(f"layer is a whole number or a list of them, not {layer!r}.")
     layers = sorted({encoder.check_layer(n) for n in wanted})
     recipe = training.ProbeRecipe(rank=int(rank), epochs=int(epochs), seed=int(seed))
-    standing = {probe.layer: probe for probe in instead if probe.kind == kind}
-    probes = [
-        standing[n].on(encoder)
-        if n in standing
-        else _planned(encoder, sentences, size, n, kind, recipe, spacing, [*layers, *also], saved)
-        for n in layers
-    ]
-    best = _best(probes, dev, punctuation) if len(probes) > 1 else probes[0]
-    if not lazy:
-        best.weights  # noqa: B018
-    return replace(best, find_weights=lambda: best.weights, also=also)
+    probes = [_lazy(encoder, sentences, size, n, kind, recipe, spacing, layers) for n in layers]
+    if encoder.edits:  # which may do something else later
+        probes = [probe.on(encoder) for probe in probes]
+    return dict(zip(layers, probes, strict=True))
 
 
-def _best(probes: list[Probe], dev: given.Sentences | None, punctuation: str) -> Probe:
+def best_of(probes: Sequence[Probe], dev: given.Sentences | None) -> Probe:
     """The probe whose first metric (UUAS, LAS or root accuracy) is the highest on dev."""
-    if dev is None:
-        raise InputError("Name a `layer`, or give `dev` sentences to choose one by.")
-    sentences = given.with_trees(dev, english=probes[0].english)
-    if not any(len(metrics.scored(sentence, punctuation)) > 1 for sentence in sentences):
-        raise InputError("The dev sentences have no edges to choose a layer by.")
-    return max(probes, key=lambda probe: score(probe, sentences, punctuation=punctuation).value[0])
+    best = probes[0]
+    if len(probes) > 1:
+        if dev is None:
+            raise InputError("Name a `layer`, or give `dev` sentences to choose one by.")
+        sentences = given.with_trees(dev, english=best.english)
+        if not any(len(metrics.scored(sentence)) > 1 for sentence in sentences):
+            raise InputError("The dev sentences have no edges to choose a layer by.")
+        best = max(probes, key=lambda p: score(p, sentences).value[0])
+    return replace(best, beside=(), by_layer={probe.layer: probe for probe in probes})

@@ -14,6 +14,11 @@ from helpers.library.probing.probe import Probe, load_probe
 from helpers.library.probing.scoring import decoded
 from helpers.library.store import paths
 
+_OTHER_PROBE = (
+    "Fit a probe on a treebank of that language, with fit_probe(..., kind='labelled') and a "
+    "multilingual model, and pass it as `probe`."
+)
+
 
 @cache
 def shipped(kind: str) -> Probe:
@@ -60,6 +65,7 @@ def parse(sentence: Any, *, probe: Probe | None = None, depth: Probe | None = No
     if isinstance(sentence, str | Sentence):
         return parse([sentence], probe=probe, depth=depth)[0]
     if probe is None:
+        given.require_english(sentence := given.listed(sentence), _OTHER_PROBE)
         probe = shipped("labelled" if depth is None else "distance")
     if not isinstance(probe, Probe):
         raise InputError(f"Expected a probe from fit_probe or load_probe, not {probe!r}.")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +15,9 @@ import torch
 from safetensors import SafetensorError, safe_open
 
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding.models import Model
+from helpers.library.encoding.models import Model, Named, as_model
+from helpers.library.encoding.pieces import as_read
+from helpers.library.encoding.vectors import encode
 from helpers.library.errors import InputError, UnavailableError, require_known
 from helpers.library.probing import trees
 from helpers.library.probing.kinds import KINDS
@@ -43,11 +45,18 @@ class Probe:
     source: Model | str = field(default="", repr=False)  # the model, or where to find it
     model_key: str = field(default="", repr=False)
     fitted_here: bool = field(default=False, repr=False)  # so that `key` vouches for the weights
-    also: Sequence[int] = field(default=(), repr=False)  # layers to cache whenever the model runs
+    beside: Sequence[int] = field(default=(), repr=False)  # the layers of probes fitted with it
+    by_layer: Mapping[int, "Probe"] = field(default_factory=dict, repr=False)  # those probes
 
     @cached_property
     def weights(self) -> Weights:
-        return self.find_weights()
+        found = {name: array.copy() for name, array in self.find_weights().items()}
+        vars(self)["_as_found"] = cache.digest(found)
+        return found
+
+    @property
+    def _changed(self) -> bool:
+        return "weights" in vars(self) and cache.digest(self.weights) != vars(self)["_as_found"]
 
     @property
     def matrix(self) -> np.ndarray:
@@ -80,21 +89,33 @@ class Probe:
                 f"{model.label} (revision {model.revision[:8]}). Use that model, or fit a probe "
                 "for this one."
             )
-        if self.model_key not in ("", model.key):
+        edits = self.model.partition(" (edited")[2]  # of which only the layers are known
+        same = edits == model.label.partition(" (edited")[2]
+        if not same or (not edits and self.model_key not in ("", model.weights_key)):
             raise InputError(
-                f"This probe was trained on {self.model} with other edits or weights. Load it with "
-                "that model, as in load_probe(path, model=...)."
+                f"This probe was trained on {self.model} with other edits, weights or numbers for "
+                "its layers. Load it with that model, as in load_probe(path, model=...), or fit "
+                "it again."
             )
 
     def on(self, model: Model) -> "Probe":
         """The same probe, reading an edited copy of its model."""
-        replace(self, model_key="").check(model)
-        return replace(self, source=model, find_weights=lambda: self.weights, fitted_here=False)
+        replace(self, model=model.label, model_key="").check(model)
+        weights = {name: array.copy() for name, array in self.weights.items()}
+        key = "" if self._changed else self.key
+        return replace(
+            self,
+            source=model,
+            find_weights=lambda: weights,
+            key=key,
+            fitted_here=False,
+            by_layer={},
+        )
 
-    @cached_property
+    @property
     def identity(self) -> str:
-        """A hash of all that its predictions depend on."""
-        if self.fitted_here:
+        """A hash of all that its predictions depend on, as things stand now."""
+        if self.fitted_here and not self._changed:
             return self.key
         reading = (self.encoder, self.layer, self.kind, self.spacing)
         return cache.digest(self.weights, *reading, *self.relations)
@@ -113,9 +134,8 @@ class Probe:
 
     def vectors(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:
         """What it reads: [words, dim] for each sentence."""
-        return self.encoder.vectors(
-            sentences, self.layer, spacing=self.spacing, also=self.also, compact=True
-        )
+        read = as_read(sentences, self.spacing)
+        return list(encode(self.encoder, read, [self.layer], self.beside)[self.layer])
 
     def outputs(self, vectors: np.ndarray) -> tuple[torch.Tensor, ...]:
         """From [words, dim]: each map's output, [1, words, width], as its `Kind` takes them."""
@@ -161,7 +181,7 @@ class Probe:
             "model": self.model,
             "revision": self.revision,
             "layer": str(self.layer),
-            "key": self.key,
+            "key": "" if self._changed else self.key,
             "spacing": self.spacing,
             "english": json.dumps(self.english),
             "relations": json.dumps(list(self.relations)),
@@ -173,7 +193,7 @@ class Probe:
         atomic.write(Path(path), safetensors.numpy.save(tensors, about))
 
 
-def load_probe(path: str | os.PathLike[str], *, model: str | Model | None = None) -> Probe:
+def load_probe(path: str | os.PathLike[str], *, model: Named | None = None) -> Probe:
     """Read a saved probe. If `model` is given, refuse a probe that was trained on another."""
     try:
         with safe_open(str(path), "numpy") as file:
@@ -199,6 +219,6 @@ def load_probe(path: str | os.PathLike[str], *, model: str | Model | None = None
     require_known(probe.kind, KINDS, f"kind of probe in {path}:")
     if not model:
         return probe
-    named = model if isinstance(model, Model) else Model(os.fspath(model))
+    named = as_model(model)
     probe.check(named)
     return replace(probe, source=named)

@@ -38,6 +38,8 @@ def _remembered(
     punctuation: str,
     compute: Callable[[], Any],
 ) -> Any:
+    if probe.encoder.edits:
+        return compute()
     about = {
         "model": probe.encoder.label,
         "revision": probe.revision,
@@ -117,7 +119,9 @@ def score(
             return _directed_scores(probe, gold, punctuation)
         return _scores(probe.kind, gold, probe.read(gold), punctuation)
 
-    return pd.DataFrame(_remembered("scores-1", probe, gold, punctuation, compute))
+    rows = _remembered("scores-1", probe, gold, punctuation, compute)
+    certain = any(row["low"] == row["high"] in (0, 1) for row in rows)  # as version 0.2 stored them
+    return pd.DataFrame(compute() if certain else rows)
 
 
 def found_trees(probe: Probe, sentences: Sequence[Sentence]) -> list[Sentence]:
