@@ -46,7 +46,7 @@ corpora: .venv/ready
 
 # Rewrites data/files.txt, which says what the wheel and the site's archive hold. `git add` first.
 files: .venv/ready
-	test ! -e .git || $(BIN)/python -m helpers.machinery.storage.project
+	test ! -e .git || $(BIN)/python -m helpers.machinery.project
 
 publish: .venv/ready
 	$(BIN)/colorless run --profile paper --out runs/paper $(ARGS)

@@ -145,9 +145,13 @@ def tiny(tmp_path_factory):
             options |= {"d_head": 8, "d_inner": 64}
         elif family == "longformer":
             options["attention_window"] = 8
-        elif family == "gemma3":
+        elif family in ("gemma3n_text", "gemma4_text"):
+            options |= {"head_dim": 8, "num_key_value_heads": 2, "num_kv_shared_layers": 0}
+            options |= {"vocab_size_per_layer_input": len(tokenizer)}
+            options |= {"hidden_size_per_layer_input": 4}
+        elif family in ("gemma3", "mistral3"):
             options = {
-                "text_config": options | {"head_dim": 8},
+                "text_config": options | {"head_dim": 8, "num_key_value_heads": 2},
                 "vision_config": sizes | {"intermediate_size": 64, "image_size": 32},
                 "mm_tokens_per_image": 4,
             }
@@ -159,6 +163,8 @@ def tiny(tmp_path_factory):
             network = transformers.AutoModelForMaskedLM.from_config(config)
         elif type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
             network = transformers.AutoModelForCausalLM.from_config(config)
+        elif family == "mistral3":
+            network = transformers.AutoModelForImageTextToText.from_config(config)
         else:
             network = transformers.AutoModel.from_config(config)
         network.save_pretrained(folder)

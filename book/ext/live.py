@@ -8,7 +8,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from helpers.machinery.storage.project import own_files
+from helpers.machinery.project import own_files
 
 EXAMPLES = "application/vnd.colorless.examples+json"  # as helpers.machinery.display.front has it
 SIDE = """<div class="live-side">

@@ -10,7 +10,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 
-from helpers.machinery.storage.project import own_files
+from helpers.machinery.project import own_files
 
 ARCHIVE = "colorless"  # its name, and that of the folder inside
 

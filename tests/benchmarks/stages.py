@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from helpers.machinery.storage.measurements import Measurements
 
 from benchmarks import plain
 from benchmarks.timing import Timing, empty_cache, timed
@@ -26,7 +27,6 @@ from helpers.library.prompting.methods import Asking, pet_student
 from helpers.library.prompting.tasks import load_tasks
 from helpers.machinery.running.questions import Job, Questions
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.measurements import Measurements
 
 CPU = torch.device("cpu")
 SETTINGS = resolve({"profile": "paper", "device": "cpu"})

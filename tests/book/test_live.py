@@ -12,6 +12,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+from helpers.machinery.storage.measurements import Measurements
 from playwright.sync_api import expect
 from support import ROOT
 
@@ -24,7 +25,6 @@ from helpers.library.store import memo, paths
 from helpers.machinery.browser import site
 from helpers.machinery.display import front
 from helpers.machinery.running.chapters import FRONT
-from helpers.machinery.storage.measurements import Measurements
 
 pytestmark = pytest.mark.slow
 PATIENCE = 120_000  # milliseconds

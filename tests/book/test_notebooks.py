@@ -16,10 +16,10 @@ from support import INPUTS, ROOT, colorless, parameters
 import helpers
 from helpers.library.corpus import datasets
 from helpers.library.store import paths
+from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import chapters, outputs, runner
 from helpers.machinery.running.notebook import Run
 from helpers.machinery.running.settings import FIELDS, resolve
-from helpers.machinery.storage.folder import RunFolder
 
 PAGES = chapters.PAGES
 TABLES = {

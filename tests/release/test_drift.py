@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from helpers.machinery.storage.measurements import Measurements
 
 import helpers
 from helpers.library.anomaly.twins import word_bank
@@ -11,7 +12,6 @@ from helpers.library.prompting.methods import METHODS
 from helpers.library.store import memo, paths
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.measurements import Measurements
 
 pytestmark = pytest.mark.slow
 

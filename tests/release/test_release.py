@@ -16,8 +16,8 @@ from support import colorless
 import helpers
 from helpers.library.anomaly import ratings
 from helpers.library.corpus import datasets
-from helpers.machinery.storage.folder import RunFolder
-from helpers.machinery.storage.measurements import read_measurement
+from helpers.library.store import memo
+from helpers.machinery.folder import RunFolder
 
 HERE = Path(__file__).parent
 
@@ -31,7 +31,7 @@ def home(tmp_path):
 
 def test_stored_files_open(home):
     old = RunFolder(home / "run")
-    assert all(map(read_measurement, old.measurements.glob("*/*"))) and len(old.chapters()) == 7
+    assert all(map(memo.read, old.measurements.glob("*/*"))) and len(old.chapters()) == 7
     assert ratings.read_all([old.path / "ratings"]).rating.tolist() == [5, 4, 2]
     probe = helpers.load_probe(next(old.path.glob("probes/*-distance-*")))
     stored = old.read("probes").query("probe == 'distance' and layer == 2 and split == 'test'")

@@ -9,11 +9,12 @@ from support import colorless
 
 from helpers import InputError
 from helpers.library.intervals import Estimate
-from helpers.machinery.running import comparison, staleness
+from helpers.library.store import paths
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.running import comparison, record
 from helpers.machinery.running.chapters import PAGES, SWEEP, plan
 from helpers.machinery.running.notebook import Run
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.folder import RunFolder
 
 TABLE = pd.DataFrame({"value": [1]})
 
@@ -73,8 +74,8 @@ def test_a_file_that_the_new_run_reads_stays_in_place(folder, begin):
 
 def test_a_sweep_does_not_overwrite_a_chapters_tables(folder):
     settings = resolve({"profile": "sample", "out": folder.path})
-    staleness.make_room(folder, {"sweep": staleness.facts_of(SWEEP, settings)}, settings, print)
-    assert numbers(folder) == [1, 2, 3, 7]
+    record.make_room(folder, {"sweep": record.facts_of(SWEEP, settings)}, settings, print)
+    assert numbers(folder) == [1, 2, 3, 5, 6, 7]
 
 
 def test_a_table_that_is_no_longer_written_is_removed(folder, begin, capsys):
@@ -141,5 +142,7 @@ def test_two_runs_side_by_side(begin, tmp_path):
     assert "05 drop_all 0.250 [0.100, 0.600] 0.500 [0.100, 0.600]" in lines
     assert "05 drop_own 0.100 not run" in lines
     assert "04 probe_uuas" in comparison.report(tmp_path / "a", Path("published"))
+    for published in (paths.PUBLISHED, paths.DATA):
+        assert "not run" not in comparison.report(published, Path("published"))
     with pytest.raises(InputError, match="not the folder of a run"):
         comparison.report(tmp_path / "a", tmp_path / "c")

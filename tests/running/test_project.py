@@ -12,7 +12,7 @@ import nbformat
 import pytest
 from support import ROOT
 
-from helpers.machinery.storage import project
+from helpers.machinery import project
 
 STRAYS = """
     data/.env data/ptb/wsj.conllu docs/draft.pdf data/tasks/mine.yaml docs/notes.md

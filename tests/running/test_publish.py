@@ -7,11 +7,10 @@ import pytest
 from support import ROOT
 
 from helpers import InputError
-from helpers.library.store import paths
+from helpers.library.store import memo, paths
+from helpers.machinery.folder import RunFolder
 from helpers.machinery.running.chapters import PAGES
 from helpers.machinery.running.publish import publish
-from helpers.machinery.storage.folder import RunFolder
-from helpers.machinery.storage.measurements import read_measurement, write_measurement
 
 
 @pytest.fixture
@@ -37,9 +36,7 @@ def finished(tmp_path, monkeypatch):
             notebook.cells.insert(2, injected)
             nbformat.write(notebook, folder.notebooks / chapter.source.name)
     for name in ("k", "unused"):
-        write_measurement(
-            folder.measurements / f"a-1/{name}.json.gz", {"format": 1, "reused": True}
-        )
+        memo.write(folder.measurements / f"a-1/{name}.json.gz", {"format": 1, "reused": True})
     for name in ("steps", "edges.csv.gz"):
         folder.write(name, pd.DataFrame({"value": [1]}))
     return folder
@@ -52,7 +49,7 @@ def test_pages_tables_and_used_measurements_are_copied_without_the_machines_path
         assert json.loads(text)["metadata"]["mark"] and "injected-parameters" not in text
     copied = sorted(path.name for path in paths.PUBLISHED.rglob("*.*"))
     assert copied == ["k.json.gz", "run.json", "steps.csv"]
-    assert read_measurement(paths.PUBLISHED / "cells/a-1/k.json.gz") == {"format": 1}
+    assert memo.read(paths.PUBLISHED / "cells/a-1/k.json.gz") == {"format": 1}
     assert str(finished.path) not in (paths.PUBLISHED / "run.json").read_text()
 
 

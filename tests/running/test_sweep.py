@@ -7,13 +7,13 @@ import time
 import pandas as pd
 import pytest
 import yaml
+from helpers.machinery.storage.measurements import Measurements
 from support import COMMAND
 
 from helpers.library.store import cache, paths
 from helpers.machinery.running import sweep
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.measurements import Measurements
 
 pytestmark = pytest.mark.slow
 

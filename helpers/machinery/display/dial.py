@@ -84,7 +84,7 @@ def form(contrast: Contrast, paradigms: Paradigms, text: str, layer: int) -> con
     return controls.Panel(
         draw,
         text=controls.text_box(text),
-        layer=widgets.Dropdown(options=contrast.also, value=layer, description="Layer"),
+        layer=widgets.Dropdown(options=contrast.layers, value=layer, description="Layer"),
         turn=widgets.FloatSlider(
             -1, min=-3, max=3, step=0.25, description=SLIDER, continuous_update=False, **wide
         ),

@@ -10,8 +10,7 @@ from helpers.library.corpus.sentence import Sentence
 from helpers.library.errors import UnavailableError
 from helpers.library.pictures import arcs, style
 from helpers.library.probing import parsing
-from helpers.library.store import memo
-from helpers.machinery.storage.measurements import Measurements
+from helpers.library.store import memo, paths
 
 EXAMPLES = "application/vnd.colorless.examples+json"
 STAGE = "examples-1"
@@ -36,7 +35,8 @@ def example_trees(pairs: Sequence[Sequence[str]]) -> list[list[Tree]]:
     try:
         found = memo.remember(STAGE, about, inputs, compute)
     except UnavailableError:  # reuse=false with no network, in a run that needs no BERT otherwise
-        found = Measurements.of(None, (), reuse=True).result(STAGE, about, inputs, compute)
+        with memo.using(memo.Store(sources=(paths.PUBLISHED / "cells",))):
+            found = memo.remember(STAGE, about, inputs, compute)
     return found
 
 

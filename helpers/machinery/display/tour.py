@@ -43,7 +43,7 @@ def _slider() -> widgets.Widget:
     def load() -> Iterator[Any]:
         yield controls.Busy("Finding the direction from singular to plural in the sample's nouns")
         sentences = twin_trees.sample()
-        contrast = Contrast(parsing.shipped("labelled").encoder, sentences, "Number", also=LAYERS)
+        contrast = Contrast(parsing.shipped("labelled").encoder, sentences, "Number", layers=LAYERS)
         contrast.direction(LAYER)
         form = dial.form(contrast, Paradigms(sentences), AGREEING, LAYER)
         part.children = [form]
@@ -71,9 +71,7 @@ def show(parameters: Mapping[str, Any]) -> None:
     waiting = display(
         {"text/plain": "Loading PyTorch and transformers…"}, raw=True, display_id=True
     )
-    from helpers.library.encoding import process
 
-    process.skip_slow_import()
     from helpers.library.pictures import style
     from helpers.machinery.display import controls, playground, twin_trees
 

@@ -79,7 +79,7 @@ def pair_sets(settings: Settings) -> dict[str, pd.DataFrame]:
             table = pair_files.blimp() if name == "blimp" else pair_files.gulordava()
         else:
             path = paths.SAMPLE / "pairs.csv" if name == "sample" else name
-            table = pair_files.as_pairs(path, encoding=settings.encoding)
+            table = pair_files.read_pairs(path, encoding=settings.encoding)
         usual = {"language": "en" if name in ("blimp", "sample") else "own", "condition": ""}
         table = pd.DataFrame(usual | {"source": table.index} | dict(table.items()))
         table["condition"] = table.condition.replace("", "all")

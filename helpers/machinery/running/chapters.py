@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
@@ -20,7 +20,7 @@ class Chapter:
     needs: Sequence[str] = ()
     tables: Sequence[str] = ()
     files: Sequence[str] = ()
-    findings: Sequence[str] = ()
+    findings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by their heading
 
     @property
     def source(self) -> Path:

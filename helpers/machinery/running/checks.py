@@ -5,20 +5,21 @@ from pathlib import Path
 
 from helpers.library.anomaly import ratings, twins
 from helpers.library.corpus import datasets
-from helpers.library.encoding.models import Model, choose_device
+from helpers.library.encoding.devices import choose_device
+from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
 from helpers.library.store import cache
 from helpers.machinery.running import agreeing, tools
 from helpers.machinery.running.chapters import Chapter
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import Settings
-from helpers.machinery.storage.measurements import Measurements
 
 
 def check(settings: Settings, planned: Sequence[Chapter]) -> None:
     cache.cap()
+    settings.store()
     choose_device(settings.device)
-    questions = Questions(settings, Measurements.of(None, settings.sweeps, settings.reuse))
+    questions = Questions(settings)
     jobs, studies = questions.all_jobs, {chapter.study for chapter in planned}
     for job in jobs if "prompting" in studies else []:
         questions.check(job)

@@ -1,6 +1,5 @@
 """Two runs side by side: the parameters that differ, and the findings with their intervals."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +8,23 @@ import pandas as pd
 from helpers.library.errors import InputError
 from helpers.library.store import paths
 from helpers.machinery.display.page import NOT_RUN, with_interval
+from helpers.machinery.folder import RunFolder
 from helpers.machinery.running.chapters import CHAPTERS
 from helpers.machinery.running.findings import stored
+from helpers.machinery.running.record import INCIDENTAL
 from helpers.machinery.running.settings import FIELDS
-from helpers.machinery.running.staleness import INCIDENTAL
-from helpers.machinery.storage.folder import RECORD, RunFolder
 
 
 def _opened(path: Path) -> tuple[RunFolder, dict[str, Any]]:
-    if str(path) == "published" and not path.exists():
-        return RunFolder(paths.DATA), json.loads((paths.PUBLISHED / RECORD).read_bytes())[
-            "chapters"
-        ]
-    made = RunFolder(path).chapters()
-    if not set(made) & set(CHAPTERS):
+    """A run's folder, or a published edition's, which has its tables beside its record."""
+    folder = RunFolder(paths.PUBLISHED if str(path) == "published" and not path.exists() else path)
+    if not folder.record():
+        folder = RunFolder(folder.results)
+    if not folder.results.is_dir():
+        folder.results = folder.path
+    if not set(folder.chapters()) & set(CHAPTERS):
         raise InputError(f"{path} is not the folder of a run with chapters.")
-    return RunFolder(path), made
+    return folder, folder.chapters()
 
 
 def _making(facts: dict[str, Any], parameters: list[str]) -> dict[str, str]:
@@ -32,7 +32,7 @@ def _making(facts: dict[str, Any], parameters: list[str]) -> dict[str, str]:
         n: facts["parameters"].get(n, FIELDS[n].default) for n in parameters if n not in INCIDENTAL
     }
     found["colorless"] = facts["versions"]["colorless"]
-    hashes = facts.get("models", {}) | facts.get("checksums", {})
+    hashes = facts.get("models", {}) | facts.get("checksums", {}) | facts.get("downloads", {})
     return {name: str(value) for name, value in found.items()} | {
         n: h[:8] for n, h in hashes.items()
     }

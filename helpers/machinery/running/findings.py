@@ -1,19 +1,24 @@
-"""The estimates that chapters hand to the ledger and the front page, by their declared names."""
+"""The estimates that chapters hand to the ledger and the front page, and where each is shown."""
 
+import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 
 from helpers.library.errors import InputError, nearest
 from helpers.library.intervals import Estimate
 from helpers.library.prompting import tasks
 from helpers.library.prompting.methods import METHODS
-from helpers.machinery.running.chapters import CHAPTERS
-from helpers.machinery.storage.folder import RunFolder
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.running.chapters import CHAPTERS, Chapter
 
 
-def check_declared(name: str, declared: Iterable[str], *, own_names: bool) -> None:
-    """With `own_names`, a task or a language may be one that does not come with the book."""
+def section(name: str, chapter: Chapter | None = None) -> tuple[Chapter, str]:
+    """The chapter and heading under which data/chapters.yaml declares a finding.
+
+    Within a given `chapter`, a task or a language may be one that does not come with the book.
+    """
     values = {
         "subset": "all|parser|raters",
         "version": "real|nonsense|pseudowords",
@@ -21,16 +26,34 @@ def check_declared(name: str, declared: Iterable[str], *, own_names: bool) -> No
         "model": ".+",
         "method": "|".join(METHODS),
         "verbalizer": "|".join(tasks.VERBALIZERS),
-        "language": ".+" if own_names else "|".join(tasks.languages()),
-        "task": ".+" if own_names else "|".join(tasks.built_in()),
+        "language": ".+" if chapter else "|".join(tasks.languages()),
+        "task": ".+" if chapter else "|".join(tasks.built_in()),
     }
-    patterns = list(declared)
     groups = {kind: f"(?:{choices})" for kind, choices in values.items()}
-    if not any(re.fullmatch(pattern.format(**groups), name) for pattern in patterns):
-        raise InputError(
-            f"The finding {name!r} is not declared for this in data/chapters.yaml. "
-            f"Did you mean {nearest(name, patterns)!r}?"
-        )
+    declared = {
+        pattern: (own, heading)
+        for own in ([chapter] if chapter else CHAPTERS.values())
+        for heading, patterns in own.findings.items()
+        for pattern in patterns
+    }
+    for pattern, place in declared.items():
+        if re.fullmatch(pattern.format(**groups), name):
+            return place
+    raise InputError(
+        f"The finding {name!r} is not declared for this in data/chapters.yaml. "
+        f"Did you mean {nearest(name, declared)!r}?"
+    )
+
+
+def headings(notebook: Path) -> list[str]:
+    """The second-level ones, which the book gives anchors."""
+    cells = json.loads(notebook.read_bytes())["cells"] if notebook.exists() else []
+    text = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+    return re.findall(r"^## (.+)$", text, re.MULTILINE)
+
+
+def anchor(heading: str) -> str:
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
 def stored(folder: RunFolder) -> Iterator[tuple[str, str, Estimate]]:
@@ -38,7 +61,7 @@ def stored(folder: RunFolder) -> Iterator[tuple[str, str, Estimate]]:
     for chapter in CHAPTERS.values():
         table = folder.read(chapter.findings_table)
         for name, *estimate in [] if table is None else table.to_numpy():
-            yield chapter.name, name, Estimate(*estimate)
+            yield chapter.name, name.replace("in_place_plus", "combined"), Estimate(*estimate)
 
 
 class Findings(dict[str, Estimate]):
@@ -46,11 +69,18 @@ class Findings(dict[str, Estimate]):
 
     def __init__(self, folder: RunFolder) -> None:
         self.update((name, estimate) for _, name, estimate in stored(folder))
+        self._notebooks = folder.notebooks
 
     def __missing__(self, name: str) -> Estimate:
-        declared = [pattern for chapter in CHAPTERS.values() for pattern in chapter.findings]
-        check_declared(name, declared, own_names=False)
+        section(name)
         return Estimate(math.nan, math.nan, math.nan)
 
     def __contains__(self, name: object) -> bool:
         return not math.isnan(self[str(name)].value)
+
+    def link(self, name: str, text: str = "") -> str:
+        """In Markdown, to the section that shows a finding, if its chapter was run."""
+        chapter, heading = section(name)
+        page = f"{chapter.name}.ipynb"
+        place = f"#{anchor(heading)}" if heading in headings(self._notebooks / page) else ""
+        return f"[{text or f'Chapter {int(page[:2])}: {heading}'}]({page}{place})"

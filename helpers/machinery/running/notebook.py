@@ -2,9 +2,10 @@
 
 import html
 import os
+import re
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,25 +13,22 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
-from helpers.library.corpus import download, parser
+from helpers.library.corpus import parser
 from helpers.library.corpus.datasets import Treebank
 from helpers.library.corpus.splitting import SplitWarning
-from helpers.library.encoding import models, process
-from helpers.library.errors import InputError, nearest, require_known
+from helpers.library.encoding import process
+from helpers.library.errors import InputError, require_known
 from helpers.library.intervals import Estimate
 from helpers.library.pictures import style
 from helpers.library.progress import HEADLESS
 from helpers.library.store import memo
 from helpers.machinery.display import exercises
 from helpers.machinery.display.page import escape
-from helpers.machinery.running import agreeing, chapters, findings, staleness
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.running import chapters, findings, record
 from helpers.machinery.running.fallback import with_fallback
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import FIELDS, Settings, resolve
-from helpers.machinery.storage.folder import RunFolder
-from helpers.machinery.storage.measurements import Measurements
-
-_started = False
 
 
 def _say(note: str) -> None:
@@ -38,23 +36,22 @@ def _say(note: str) -> None:
 
 
 class Run:
+    """One chapter's `settings`, and the `folder` that its results go to."""
+
     def __init__(self, chapter: chapters.Chapter, settings: Settings) -> None:
         self.chapter, self.settings = chapter, settings
         self.folder = RunFolder(Path(settings.out))
-        self.measurements = Measurements.of(
-            self.folder.measurements, settings.sweeps, settings.reuse
-        )
-        self.notes: list[str] = []
+        self.store = settings.store(self.folder.measurements)
         self.findings: dict[str, Estimate] = {}
         self.columns: dict[str, Any] = {}  # added to each saved table that lacks them
-        self._data: list[str] = []
-        self._sources: dict[str, list[str]] = {}
         self._saved: set[str] = set()
-        self._facts = staleness.facts_of(chapter, settings)
+        self._facts: dict[str, Any] = record.facts_of(chapter, settings) | {"data": []}
         self._check_unlocked()
-        staleness.make_room(self.folder, {chapter.name: self._facts}, settings, _say)
+        record.make_room(self.folder, {chapter.name: self._facts}, settings, _say, pages=False)
         with self.folder.editing() as made:
-            made[chapter.name] = made.get(chapter.name, {}) | self._facts
+            before = made.get(chapter.name, {}).get("written", {})
+            page = {file: known for file, known in before.items() if file.endswith(".ipynb")}
+            made[chapter.name] = self._facts | {"written": page}
 
     def _check_unlocked(self) -> None:
         if not os.environ.get(HEADLESS):  # else the command that started this kernel has the lock
@@ -72,7 +69,7 @@ class Run:
 
     @cached_property
     def questions(self) -> Questions:
-        return Questions(self.settings, self.measurements)
+        return Questions(self.settings)
 
     def save(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Write results/NAME.csv."""
@@ -85,7 +82,7 @@ class Run:
 
     def finding(self, name: str, estimate: Estimate) -> Estimate:
         """Keep an estimate for the ledger and the front page."""
-        findings.check_declared(name, self.chapter.findings, own_names=True)
+        findings.section(name, self.chapter)
         self.findings[name] = estimate
         return estimate
 
@@ -100,54 +97,35 @@ class Run:
                 require_known(name, self.chapter.parameters, f"parameter of {self.chapter.name}")
         return exercises.listing(self.chapter.name, tasks)
 
-    def _changes(self) -> list[str]:
-        """The reader's parameters. A page that sums up others lists theirs."""
-        made = self.folder.chapters()
-        pages = [self.chapter] if self.chapter.study else chapters.CHAPTERS.values()
+    def _shown(self) -> dict[str, record.Facts]:
+        """The records of what this page shows: its own, and those of the chapters it sums up."""
+        made = self.folder.chapters() | {self.chapter.name: self._facts}
+        return {
+            name: made[name] for name in (*self.chapter.needs, self.chapter.name) if name in made
+        }
+
+    def _listed(self, what: str) -> list[str]:
+        return list(
+            dict.fromkeys(n for facts in self._shown().values() for n in facts.get(what, ()))
+        )
+
+    def banner(self, data: Treebank | Sequence[str] = ()) -> Markdown | None:
+        """How this page differs from the published one. `data` is its corpus, or their names."""
         usual = resolve({"profile": self.settings.profile}).model_dump()
         changed = {
-            name: value
-            for page in pages
-            if page.name in made
-            for name, value in made[page.name]["parameters"].items()
-            if name in page.parameters and name not in staleness.INCIDENTAL and value != usual[name]
+            name: facts["parameters"][name]
+            for page, facts in self._shown().items()
+            for name in chapters.PAGES[page].parameters
+            if name not in record.INCIDENTAL and facts["parameters"][name] != usual[name]
         }
-        return exercises.assignments(changed)
-
-    def _note_sources(self, corpus: Treebank | None, model: models.Model | None) -> list[str]:
-        """Keep the page's data and models for its foot, and give the names of the data."""
-        names = [model.label] if model else []
-        if corpus:
-            self._data = data = [corpus.name]
-            self.columns["treebank"] = corpus.name
-            self._facts["english"] = corpus.english
-        elif self.chapter.study == "prompting":
-            self._data = data = self.questions.sources
-            names = self.questions.model_labels if self.chapter.needs else []
-        elif self.chapter.study == "behaviour":
-            self._data = data = agreeing.sources(self.settings)
-            edits = "edit_items" in self.chapter.parameters
-            choose = agreeing.models_to_edit if edits else agreeing.models_for
-            used = [*choose(self.settings, english=True), *choose(self.settings, english=False)]
-            names = [own.label for own in used]
-        else:
-            made = self.folder.chapters().values()
-            data = [name.removeprefix("UD ") for facts in made for name in facts.get("data", [])]
-            names = [name for facts in made for name in facts.get("models", [])]
-        self._sources = {"Data": data, "Models": names}
-        return data
-
-    def banner(
-        self, corpus: Treebank | None = None, model: models.Model | None = None
-    ) -> Markdown | None:
-        """How this page differs from the published one, if it does."""
-        data, changes = self._note_sources(corpus, model), self._changes()
-        parts = [f"**Changed:** {escape('; '.join(changes))}."] if changes else []
-        if corpus and corpus.automatic:
-            parts.append("The trees are a parser's.")
-        if corpus and corpus.note:
-            parts.append(escape(corpus.note))
-        if any(name.startswith(("the sample", "german-")) for name in data):
+        changes = "; ".join(exercises.assignments(changed))
+        parts = [f"**Changed:** {escape(changes)}."] if changes else []
+        if isinstance(data, Treebank):
+            self.columns["treebank"], self._facts["english"] = data.name, data.english
+            parts += ["The trees are a parser's."] * data.automatic
+            parts += [escape(data.note)] * bool(data.note)
+        self._facts["data"] = [data.name] if isinstance(data, Treebank) else list(data)
+        if any(name.startswith(("the sample", "german-")) for name in self._listed("data")):
             parts.append(
                 "The sample is a little model-written text with model-labelled annotation. "
                 "Its scores show that the machinery works, and nothing more."
@@ -161,16 +139,6 @@ class Run:
         """Record how the chapter was made, and say so."""
         self._check_ours()
         name, parsed = self.chapter.name, parser.pipeline.cache_info().currsize
-        facts = self._facts | {
-            "models": dict(models.used),
-            "parser": parser.identity(self.settings.parser) if parsed else None,
-            "data": self._data,
-            "checksums": download.fetched | self._facts["checksums"],
-            "cells": self.measurements.used,
-        }
-        with self.folder.editing() as made:
-            made[name] = facts
-        staleness.make_room(self.folder, {name: facts}, self.settings, _say)  # a model may be newer
         if self.findings:
             rows = [(finding, *estimate) for finding, estimate in self.findings.items()]
             table = pd.DataFrame(rows, columns=["finding", *Estimate._fields])
@@ -180,54 +148,61 @@ class Run:
             if self.folder.table(table_name).exists():
                 self.folder.table(table_name).unlink()
                 _say(f"Removed {self.folder.table(table_name)}, which {name} no longer writes.")
+        fetched = record.facts_of(self.chapter, self.settings)["checksums"]
+        self._facts |= {
+            "checksums": fetched | self._facts["checksums"],
+            "models": dict(self.store.models),
+            "parser": parser.identity(self.settings.parser) if parsed else None,
+            "has_parser": parser.is_installed(self.settings.parser),
+            "downloads": self.store.downloads,
+            "cells": self.store.used,
+        }
+        with self.folder.editing() as made:
+            files = record.written(self.chapter, self.folder) | made[name]["written"]
+            made[name] = self._facts | {"written": files}
         return self._provenance()
 
     def _provenance(self) -> HTML:
-        named = dict.fromkeys(self._sources.get("Models", []), "") | models.used
-        lines = [f"{name} at revision {at[:8]}" if at else name for name, at in named.items()]
-        data = list(dict.fromkeys(self._sources.get("Data", [])))
+        revisions = self.store.models
+        models = [
+            f"{name} at revision {revisions[name][:8]}" if name in revisions else name
+            for name in self._listed("models")
+        ]
+        data = dict.fromkeys(name.removeprefix("UD ") for name in self._listed("data"))
         parts = [f"Profile: {self.settings.profile}."]
         parts += [f"Data: {', '.join(data)}."] if data else []
-        parts += [f"Models: {', '.join(lines)}."] if lines else []
-        used = list(self.measurements.used.values())
+        parts += [f"Models: {', '.join(models)}."] if models else []
+        used = list(self.store.used.values())
         if "reused" in used:
             parts.append(
                 "Measurements reused from the published run or a sweep, because their inputs and"
                 f" settings match: {used.count('reused')} of {len(used)}. Set reuse=false to"
                 " recompute the published ones."
             )
-        text = html.escape(" ".join([*parts, *dict.fromkeys(self.notes)]))
+        text = html.escape(" ".join([*parts, *self.store.notes]))
         return HTML(f'<p class="provenance mathjax_ignore">{text}</p>')
 
 
-def start(chapter: str, namespace: Mapping[str, Any]) -> Run:
-    """Read a chapter's parameters from its namespace. None takes the profile's value.
+def start(chapter: str, parameters: Mapping[str, Any]) -> Run:
+    """A chapter's `.settings`, from its parameters, and the run folder that keeps its books.
 
-    From here on, what the library measures is kept in the run's folder, and may come from the
-    published run. The library's warnings go to the foot of the page.
+    >>> run = start("05_anomaly", globals())
+
+    A parameter that is None or missing takes the profile's value. From here on, what the library
+    measures is kept in the run's folder too, and with `reuse` it may come from the published run.
     """
-    global _started
-    for name, value in namespace.items() if not _started else ():
-        # Papermill only warns about a misspelt parameter, and injects it all the same.
-        plain = isinstance(value, str | int | float | list) and not name.startswith("_")
-        if plain and name != "In" and nearest(name, FIELDS, cutoff=0.6):
-            require_known(name, FIELDS, "parameter")
-    given = {name: namespace.get(name) for name in FIELDS}
-    _started = True
+    page = chapters.PAGES[require_known(chapter, chapters.PAGES, "chapter")]
+    # Papermill only warns about a misspelt parameter, and injects it all the same.
+    injected = "".join(
+        cell for cell in parameters.get("In", ()) if cell.startswith("# Parameters\n")
+    )
+    for name in re.findall(r"^(\w+) = ", injected, re.MULTILINE):
+        require_known(name, FIELDS, "parameter")
     process.tune()
     style.install()
-    models.used.clear()
-    page = chapters.PAGES[chapter]
-    settings = with_fallback(given, [page], lambda note: display(Markdown(escape(note))))
-    run = Run(page, settings)
-    memo.keeper = run.measurements.result
-
-    def show(message: Warning | str, category: type[Warning], filename: str, *_: Any) -> None:
-        if category is UserWarning and f"{os.sep}helpers{os.sep}" in filename:
-            run.notes.append(str(message))
-        else:
-            _say(f"{category.__name__} in {Path(filename).name}: {message}")
-
-    warnings.simplefilter("ignore", SplitWarning)  # the banner says it
-    warnings.showwarning = show  # type: ignore[assignment]
+    given = {name: parameters.get(name) for name in page.parameters}
+    run = Run(page, with_fallback(given, [page], lambda note: display(Markdown(escape(note)))))
+    memo.use(run.store)
+    for category in (SplitWarning, memo.Note):  # the banner and the foot of the page say these
+        warnings.simplefilter("ignore", category)
     return run

@@ -8,11 +8,10 @@ import nbformat
 
 from helpers.library.errors import InputError
 from helpers.library.probing.probe import load_probe
-from helpers.library.store import atomic, paths
+from helpers.library.store import atomic, memo, paths
 from helpers.library.store.cache import digest
+from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import chapters, manual, outputs
-from helpers.machinery.storage.folder import RunFolder
-from helpers.machinery.storage.measurements import read_measurement, write_measurement
 
 
 def _same_probe(new: Path, old: Path) -> bool:
@@ -46,16 +45,16 @@ def publish(folder: RunFolder) -> None:
     atomic.write(paths.PROJECT / "_toc.yml", chapters.table_of_contents())
     for name in {name for facts in record.values() for name in facts.get("cells", [])}:
         if not (paths.PUBLISHED / "cells" / name).exists():
-            measurement = read_measurement(folder.measurements / name) or {}
+            measurement = memo.read(folder.measurements / name) or {}
             measurement.pop("reused", None)
-            write_measurement(paths.PUBLISHED / "cells" / name, measurement)
+            memo.write(paths.PUBLISHED / "cells" / name, measurement)
     for table in folder.results.glob("*.csv"):
         atomic.write(paths.PUBLISHED / table.name, table.read_bytes())
     for probe in (folder.path / "probes").glob("*.safetensors"):
         if not _same_probe(probe, paths.PROBES / probe.name):
             atomic.write(paths.PROBES / probe.name, probe.read_bytes())
     for facts in record.values():  # these can name the folders of the machine
-        for name in ("cells", "warnings", "stamp"):
+        for name in ("cells", "warnings", "stamp", "written", "has_parser"):
             facts.pop(name, None)
         for name in ("out", "sweeps"):
             facts["parameters"].pop(name, None)

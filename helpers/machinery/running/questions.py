@@ -21,11 +21,10 @@ from helpers.library.prompting.specs import Spec, read_yaml
 from helpers.library.prompting.splits import Data
 from helpers.library.prompting.tasks import Task, is_built_in, load_tasks
 from helpers.library.prompting.training import LEAN, STUDENT_STEPS, TuningRecipe
-from helpers.library.store import paths
+from helpers.library.store import memo, paths
 from helpers.library.store.formats import check_format
 from helpers.machinery import papers
 from helpers.machinery.running.settings import GRID, Settings
-from helpers.machinery.storage.measurements import Measurement, Measurements, NotRunError
 
 SWEEP_FORMAT = 1
 PROBING_GRID = ("model", "treebank", "layers", "ranks", "seeds")
@@ -127,8 +126,8 @@ def _recipe(base: TuningRecipe, changes: Mapping[str, float], parameter: str) ->
 
 
 class Questions:
-    def __init__(self, settings: Settings, measurements: Measurements) -> None:
-        self.settings, self.measurements = settings, measurements
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.recipes = {
             "pet": _recipe(TuningRecipe(), settings.pet, "pet"),
             "lean": _recipe(LEAN, settings.lean, "lean"),
@@ -230,7 +229,7 @@ class Questions:
         elif METHODS[job.method].verbalized:
             prompts.label_pieces(asking.model, asking.words)
 
-    def measure(self, job: Job) -> Measurement:
+    def measure(self, job: Job) -> memo.Measurement:
         asking, method = self.asking(job), METHODS[job.method]
         about = {
             "model": asking.model.label,
@@ -255,20 +254,22 @@ class Questions:
         ]
         inputs = [method.version, asking.data, wording, task.sentences, task.options]
         inputs += method.also_reads(asking.data)
-        return self.measurements.get("answers-1", about, inputs, lambda: method.result(asking))
+        inputs += asking.model.reading
+        precision = asking.recipe.precision(asking.model) if method.recipe else ""
+        return memo.measure("answers-1", about, inputs, lambda: method.result(asking), precision)
 
-    def answer(self, job: Job) -> Measurement | None:
+    def answer(self, job: Job) -> memo.Measurement | None:
         """The job's measurement, or None if there is none and the settings forbid making it."""
-        allowed = self.measurements.compute_missing
-        self.measurements.compute_missing = self.settings.compute_missing
+        allowed = memo.current.compute_missing
+        memo.current.compute_missing = self.settings.compute_missing
         try:
             return self.measure(job)
-        except NotRunError:
+        except memo.NotRunError:
             return None
         finally:
-            self.measurements.compute_missing = allowed
+            memo.current.compute_missing = allowed
 
-    def _by_item(self, job: Job, measurement: Measurement) -> pd.DataFrame:
+    def _by_item(self, job: Job, measurement: memo.Measurement) -> pd.DataFrame:
         asking, about = self.asking(job), measurement["settings"]
         data = asking.data
         names = np.array([*data.labels, "NA"])

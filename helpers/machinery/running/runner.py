@@ -19,22 +19,19 @@ from helpers.library.encoding import process
 from helpers.library.errors import InputError
 from helpers.library.progress import HEADLESS
 from helpers.library.store import atomic, paths
-from helpers.machinery.running import chapters, staleness, stamps
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.project import own_files
+from helpers.machinery.running import chapters, record
 from helpers.machinery.running.chapters import FRONT, Chapter
 from helpers.machinery.running.fallback import with_fallback
 from helpers.machinery.running.kernels import OwnKernel, warm_up
 from helpers.machinery.running.settings import Settings, resolve
-from helpers.machinery.storage.folder import RunFolder
 
 _KERNEL = [
     "--IPKernelApp.log_level=CRITICAL",  # it logs the interrupt of its own shutdown as an error
     "--IPKernelApp.capture_fd_output=False",  # progress bars go to the terminal, and not the page
     "--HistoryManager.enabled=False",
 ]
-_BUILDER = """
-from helpers.library.encoding.process import skip_slow_import; skip_slow_import()
-from jupyter_book.cli.main import main; main()
-"""
 
 
 class ChapterError(InputError):
@@ -51,7 +48,7 @@ def execute(
 
     from helpers.machinery.running import figures, outputs
 
-    source, given = chapter.source, stamps.inputs(chapter, settings, folder)
+    source, given = chapter.source, record.stamp(chapter, settings, folder)
     values = settings.model_dump(include=set(chapter.parameters))
     failed = folder.notebooks / f"{chapter.name}.failed.ipynb"
     with tempfile.TemporaryDirectory() as scratch:
@@ -85,9 +82,8 @@ def execute(
     figures.save(notebook, chapter.name, folder.figures)
     failed.unlink(missing_ok=True)
     with folder.editing() as made:
-        made[chapter.name].update(
-            warnings=warned, stamp=stamps.stamp(given, chapter, settings, folder)
-        )
+        files = record.written(chapter, folder)
+        made[chapter.name].update(warnings=warned, stamp=given, written=files)
 
 
 def build_book(folder: RunFolder) -> None:
@@ -98,9 +94,10 @@ def build_book(folder: RunFolder) -> None:
 
     with tempfile.TemporaryDirectory(prefix=".book-", dir=folder.path) as scratch:
         root = Path(scratch)
-        shutil.copytree(paths.BOOK, root / "book", copy_function=shutil.copyfile)
         (root / "notebooks").mkdir()
-        shutil.copyfile(paths.PROJECT / "_config.yml", root / "_config.yml")
+        for name, file in (own_files("book/") | own_files("_config.yml")).items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, root / name)
         atomic.write(root / "_toc.yml", chapters.table_of_contents())
         for name, chapter in chapters.PAGES.items():
             done = folder.notebooks / chapter.source.name
@@ -109,7 +106,7 @@ def build_book(folder: RunFolder) -> None:
                 shutil.copyfile(done, place)
             else:
                 nbformat.write(outputs.not_run(nbformat.read(chapter.source, 4), name), place)
-        command = [sys.executable, "-c", _BUILDER]
+        command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         built = subprocess.run(
             [*command, "build", str(root), "-nW", "--keep-going", "-q"],
             capture_output=True,
@@ -125,7 +122,6 @@ def build_book(folder: RunFolder) -> None:
 def _checked(settings: Settings, chapters_due: Sequence[Chapter]) -> type[OwnKernel]:
     """The kernel to use, which warms up while the settings are checked."""
     kernel = warm_up()
-    process.skip_slow_import()
     process.tune()
     from helpers.machinery.running import checks
 
@@ -144,7 +140,7 @@ def run(
     folder.check()
     os.environ[HEADLESS] = "1"
 
-    kept = set() if force else stamps.unchanged(planned, settings, folder)
+    kept = {c.name for c in planned if not force and record.is_unchanged(c, settings, folder)}
     if any(chapter.study and chapter.name not in kept for chapter in planned):
         kept -= {chapter.name for chapter in planned if not chapter.study}  # they sum up the rest
     due = [chapter for chapter in planned if chapter.name not in kept]
@@ -164,14 +160,15 @@ def run(
         tell(f"{place} took {now - start:.0f} s ({now - began:.0f} s in all)")
 
     with folder.locked():
-        coming = {c.name: staleness.facts_of(c, settings) for c in planned if c is not FRONT}
-        staleness.make_room(folder, coming, settings, say, kept)
+        coming = {chapter.name: record.facts_of(chapter, settings) for chapter in due}
+        record.make_room(folder, coming, settings, say)
         for chapter in due:
             with step(chapter.name):
                 execute(chapter, settings, folder, kernel)
         if book:
             with step("the book"):
-                mark, stamp = folder.html / ".stamp", stamps.of_book(folder)
+                mark = folder.html / ".stamp"
+                stamp = record.of_book(folder, os.environ.get("COLORLESS_REPOSITORY", ""))
                 if force or not mark.exists() or mark.read_text() != stamp:
                     build_book(folder)
                     atomic.write(mark, stamp)

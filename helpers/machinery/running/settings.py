@@ -24,7 +24,7 @@ from pydantic import (
 )
 
 from helpers.library.errors import InputError, require_known
-from helpers.library.store import paths
+from helpers.library.store import memo, paths
 
 GRID = (
     *("prompt_models", "tasks", "languages", "train_sizes"),
@@ -52,6 +52,9 @@ class Settings(BaseModel):
     profile: str = about("sample, quick or paper", "quick")
     out: str = about("the run's folder; runs/PROFILE if empty", "")
     device: str = about("auto, cpu, cuda, cuda:N or mps", "auto")
+    dtype: Literal["float32", "bfloat16", "float16"] = about(
+        "the floats that hold a scored model: float32, bfloat16 or float16", "float32"
+    )
     seed: NonNegativeInt = about("for splitting a single file, substitution and probes", 0)
     examples: Literal["corpus", "showcase"] = about(
         "the sentences shown: corpus or showcase", "corpus"
@@ -174,6 +177,22 @@ class Settings(BaseModel):
             "lender": resolve({"profile": self.profile}).treebank,
         }
 
+    def store(self, folder: Path | None = None) -> memo.Store:
+        """Where these settings look for measurements. Those used are kept in `folder`."""
+        sources = [Path(sweep) / "results" / "cells" for sweep in self.sweeps]
+        if missing := [source for source in sources if not source.is_dir()]:
+            raise InputError(f"{missing[0].parent.parent} is not the folder of a sweep.")
+        if not self.reuse:
+            return memo.Store(folder, tuple(sources))
+        probes = tuple(paths.PROBES.glob("*.safetensors"))
+        return memo.Store(folder, (*sources, paths.PUBLISHED / "cells"), probes)
+
+    @property
+    def fitting(self) -> dict[str, Any]:
+        """The keywords of `fit_probe`."""
+        recipe = {"rank": self.rank, "epochs": self.probe_epochs, "seed": self.seed}
+        return recipe | {"spacing": self.spacing}
+
     @property
     def sizes(self) -> dict[str, int]:
         """The keywords of `Treebank.limited`."""
@@ -218,7 +237,7 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         values["languages"] = []
     if {"model", "probes"} & set(own):
         values["layers"] = []
-    if {"treebank", "tasks"} & set(own):
+    if name == "sample" and {"treebank", "tasks"} & set(own):
         values["examples"] = "corpus"
     for recipe in ("pet", "lean"):
         own[recipe] = values.get(recipe, {}) | own.get(recipe, {})

@@ -14,22 +14,15 @@ from helpers.library.corpus.datasets import Treebank, load_treebank
 from helpers.library.encoding import process
 from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
-from helpers.library.probing.fitting import fit_probe
+from helpers.library.probing.fitting import planned
 from helpers.library.probing.scoring import score
 from helpers.library.prompting import scores
 from helpers.library.store import memo
-from helpers.machinery.running import staleness, tools
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.running import record
 from helpers.machinery.running.chapters import SWEEP
 from helpers.machinery.running.questions import Job, Questions, grid_jobs, is_probing, read_sweep
 from helpers.machinery.running.settings import Settings, coerce, resolve
-from helpers.machinery.storage.folder import RunFolder
-from helpers.machinery.storage.measurements import (
-    Measurement,
-    Measurements,
-    NotRunError,
-    read_measurement,
-    write_measurement,
-)
 
 
 class ProbeJob(NamedTuple):
@@ -71,9 +64,8 @@ def _jobs(settings: Settings, grids: list[dict[str, Any]]) -> list[Job | ProbeJo
 class Worker:
     """Does jobs, keeping the data that they share."""
 
-    def __init__(self, settings: Settings, measurements: Measurements) -> None:
-        self.settings, self.measurements = settings, measurements
-        self.questions = Questions(settings, measurements)
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.questions = settings, Questions(settings)
         self.treebanks: dict[tuple[str, int], Treebank] = {}
 
     def do(self, job: Job | ProbeJob) -> pd.DataFrame | None:
@@ -85,27 +77,24 @@ class Worker:
             corpus = load_treebank(job.treebank, **own.reading)
             self.treebanks[job.treebank, job.seed] = corpus.limited(**own.sizes)
         data, model = self.treebanks[job.treebank, job.seed], Model(job.model, own.device)
-        also, tables = [layer for layer in job.layers if layer <= model.layers], []
+        layers, tables = [layer for layer in job.layers if layer <= model.layers], []
         for kind in ("distance", "depth"):
-            probe = fit_probe(
-                model, data.train, layer=job.layer, kind=kind, also=also, **tools.fitting(own)
-            )
+            probe = planned(model, data.train, [job.layer, *layers], kind, **own.fitting)[job.layer]
             for split in ("dev", "test"):
-                with memo.kept_by(self.measurements.result):
-                    table = score(probe, data.splits[split], punctuation=own.punctuation)
+                table = score(probe, data.splits[split], punctuation=own.punctuation)
                 tables.append(
                     table.assign(**probe.facts, split=split, treebank=data.name, seed=job.seed)
                 )
         return pd.concat(tables)
 
 
-def remote(settings: Settings, job: Job | ProbeJob) -> dict[str, Measurement | None]:
+def remote(settings: Settings, job: Job | ProbeJob) -> dict[str, memo.Measurement | None]:
     """Runs on a Dask worker and sends its measurements back, so no shared disk is needed."""
     process.tune()
     with tempfile.TemporaryDirectory() as scratch:
-        measurements = Measurements.of(Path(scratch), [], settings.reuse)
-        Worker(settings, measurements).do(job)
-        return {name: read_measurement(Path(scratch) / name) for name in measurements.used}
+        with memo.using(settings.but(sweeps=[]).store(Path(scratch))) as store:
+            Worker(settings).do(job)
+        return {name: memo.read(Path(scratch) / name) for name in store.used}
 
 
 def _on_cluster(
@@ -129,7 +118,7 @@ def _on_cluster(
         for future in as_completed(futures):
             try:
                 for name, measurement in future.result().items():
-                    write_measurement(folder.measurements / name, measurement)
+                    memo.write(folder.measurements / name, measurement)
             except Exception as error:
                 yield futures[future], error
             else:
@@ -152,11 +141,11 @@ def run(
     settings = resolve({"profile": sweep.get("profile"), **sweep.get("parameters", {}), **given})
     jobs = _jobs(settings, sweep["grids"])
     folder, own = RunFolder(out), settings.but(out=out)
-    worker = Worker(settings, Measurements.of(folder.measurements, settings.sweeps, settings.reuse))
+    worker = Worker(settings)
     process.tune()
-    with folder.locked():
-        facts = staleness.facts_of(SWEEP, own) | {"grids": sweep["grids"]}
-        staleness.make_room(folder, {SWEEP.name: facts}, own, partial(print, file=sys.stderr))
+    with memo.using(settings.store(folder.measurements)), folder.locked():
+        facts = record.facts_of(SWEEP, own) | {"grids": sweep["grids"]}
+        record.make_room(folder, {SWEEP.name: facts}, own, partial(print, file=sys.stderr))
         with folder.editing() as made:
             made[SWEEP.name] = facts
         return _complete(worker, jobs, folder, scheduler)
@@ -166,11 +155,11 @@ def _complete(
     worker: Worker, jobs: list[Job | ProbeJob], folder: RunFolder, scheduler: str | None
 ) -> list[str]:
     settings = worker.settings
-    worker.measurements.compute_missing = False
+    memo.current.compute_missing = False
     errors = {repr(job): _attempt(worker, job) for job in jobs}
-    todo = [job for job in jobs if isinstance(errors[repr(job)], NotRunError)]
+    todo = [job for job in jobs if isinstance(errors[repr(job)], memo.NotRunError)]
     print(f"{list(errors.values()).count(None)} of {len(jobs)} jobs are done already.", flush=True)
-    worker.measurements.compute_missing = settings.compute_missing
+    memo.current.compute_missing = settings.compute_missing
     here = ((job, _attempt(worker, job)) for job in todo)
     for count, (job, error) in enumerate(
         _on_cluster(scheduler, settings, todo, folder) if scheduler else here, 1

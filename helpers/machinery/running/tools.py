@@ -117,17 +117,3 @@ def layers_for(settings: Settings, named: list[Probe]) -> list[int]:
     model = Model(settings.model)
     saved = [probe.layer for probe in named if probe.kind == "distance"]
     return sorted(map(model.check_layer, settings.layers or set(saved) or range(model.layers + 1)))
-
-
-def fitting(settings: Settings) -> dict[str, Any]:
-    """The keywords of `fit_probe`."""
-    published = paths.PROBES.glob("*.safetensors") if settings.reuse else []
-    return {
-        "rank": settings.rank,
-        "epochs": settings.probe_epochs,
-        "seed": settings.seed,
-        "spacing": settings.spacing,
-        "punctuation": settings.punctuation,
-        "saved": list(map(load_probe, published)),
-        "lazy": True,
-    }

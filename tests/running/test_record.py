@@ -9,10 +9,11 @@ from support import colorless, parameters
 import helpers
 from helpers.library.corpus import datasets
 from helpers.library.store import paths
-from helpers.machinery.running import staleness, stamps
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.running import record
 from helpers.machinery.running.chapters import PAGES
+from helpers.machinery.running.notebook import Run
 from helpers.machinery.running.settings import resolve
-from helpers.machinery.storage.folder import RunFolder
 
 
 @pytest.fixture
@@ -21,21 +22,26 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def after(folder):
+def after(folder, monkeypatch):
     """Records a chapter as made, and gives a function that says if it is still unchanged."""
 
     def made(name, **given):
         chapter, base = PAGES[name], {"profile": "sample", "out": folder.path, **given}
-        settings = resolve(base)
-        with folder.editing() as record:
-            folder.write(chapter.findings_table, pd.DataFrame({"value": [1]}))
-            stamp = stamps.stamp(
-                stamps.inputs(chapter, settings, folder), chapter, settings, folder
-            )
-            record[name] = staleness.facts_of(chapter, settings) | {"stamp": stamp}
-        return lambda **changes: (
-            name in stamps.unchanged([chapter], resolve(base | changes), folder)
-        )
+        run = Run(chapter, resolve(base))
+        for table in chapter.tables[:1]:
+            run.save(table, pd.DataFrame({"value": [1]}))
+        run.finish()
+        folder.notebooks.mkdir(exist_ok=True)
+        (folder.notebooks / chapter.source.name).write_text("as run")
+        with folder.editing() as facts:
+            stamp = record.stamp(chapter, run.settings, folder)
+            facts[name].update(stamp=stamp, written=record.written(chapter, folder))
+
+        def same(**changes):
+            return record.is_unchanged(chapter, resolve(base | changes), folder)
+
+        assert same() == run.settings.compute_missing
+        return same
 
     return made
 
@@ -62,9 +68,9 @@ def test_a_file_changed_in_a_named_folder_counts_even_at_the_same_size_and_date(
 
 def test_a_table_that_was_edited_or_removed_is_made_again(after, folder):
     same = after("01_datasets")
-    folder.write("findings-01", pd.DataFrame({"value": [2]}))
+    folder.write("corpus", pd.DataFrame({"value": [2]}))
     assert not same()
-    folder.table("findings-01").unlink()
+    folder.table("corpus").unlink()
     assert not same()
 
 
@@ -79,7 +85,7 @@ def test_an_edited_notebook_is_run_again(after, tmp_path, monkeypatch):
 
 def test_a_newer_model_counts(after, monkeypatch):
     same = after("04_probes")
-    monkeypatch.setattr(stamps, "try_to_load_from_cache", lambda *_, **__: "snapshots/newer")
+    monkeypatch.setattr(record, "cached_commit", lambda *_: "newer")
     assert not same()
 
 
@@ -90,21 +96,42 @@ def test_the_verdict_follows_the_other_chapters(after, folder):
     assert not same()
 
 
-def test_inputs_that_cannot_all_be_seen_are_never_skipped(after):
-    assert not after("07_tasks", tasks=paths.TASKS / "sample_gender.yaml")()
+def test_a_file_that_a_task_file_names_counts(after, tmp_path):
+    (tmp_path / "task.yaml").write_text("items: my.csv")
+    (tmp_path / "my.csv").write_text("first")
+    same = after("07_tasks", tasks=tmp_path / "task.yaml")
+    (tmp_path / "my.csv").write_text("second")
+    assert not same()
+
+
+def test_without_computing_nothing_is_skipped(after):
     assert not after("08_prompting", compute_missing=False)()
 
 
-def test_an_unchanged_chapter_stays_when_one_that_it_needs_is_set_aside(after, folder):
+@pytest.mark.parametrize("name", ["model", "treebank", "ratings"])
+@pytest.mark.parametrize("file", ["a", "added"])
+def test_a_folder_that_changes_sets_aside_all_that_read_it(after, folder, tmp_path, name, file):
+    (own := tmp_path / "own").mkdir()
+    (own / "a").write_text("first")
+    after("03_validation", **{name: own})
+    after("05_anomaly", **{name: own})
+    (own / file).write_text("second")
+    Run(PAGES["05_anomaly"], resolve({"profile": "sample", "out": folder.path, name: own}))
+    earlier = RunFolder(folder.path / "earlier" / "1")
+    assert list(earlier.chapters()) == ["03_validation", "05_anomaly"]
+    assert earlier.read("conditions") is not None and folder.read("validation") is None
+
+
+@pytest.mark.parametrize("file", ["notebooks/01_datasets.ipynb", "results/corpus.csv"])
+def test_a_file_that_the_user_edited_is_not_overwritten(after, folder, file):
     after("01_datasets")
-    same = after("02_substitution")
     settings = resolve({"profile": "sample", "out": folder.path})
-    coming = staleness.facts_of(PAGES["01_datasets"], settings)
-    with folder.editing() as made:
-        made["01_datasets"]["parameters"]["seed"] = 5
-    staleness.make_room(folder, {"01_datasets": coming}, settings, print, {"02_substitution"})
-    assert same() and list(folder.chapters()) == ["02_substitution"]
-    assert RunFolder(folder.path / "earlier" / "1").read("findings-02") is not None
+    coming = {"01_datasets": record.facts_of(PAGES["01_datasets"], settings)}
+    record.make_room(folder, coming, settings, print)
+    assert not (folder.path / "earlier").exists()
+    (folder.path / file).write_text("mine")
+    record.make_room(folder, coming, settings, print)
+    assert (folder.path / "earlier" / "1" / file).read_text() == "mine"
 
 
 @pytest.mark.slow

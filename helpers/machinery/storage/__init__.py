@@ -1,1 +1,0 @@
-"""What a run keeps: its folder and its measurements."""
