@@ -42,6 +42,14 @@ def test_other_code_pages_are_found_or_named(text, encoding):
     assert decode(content, "a.txt", encoding="latin-1") == content.decode("latin-1")
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+@pytest.mark.parametrize(
+    "pair", ["She doesn’t know.,She don’t know.", "The café isn’t open.,The café aren’t open."]
+)
+def test_an_english_sheet_with_curly_apostrophes(pair, encoding):
+    assert decode(f"good,bad\n{pair}\n".encode(encoding), "a.csv") == f"good,bad\n{pair}\n"
+
+
 @pytest.mark.parametrize("encoding, cause", [("utf-8", "line 1.*not utf-8"), ("elvish", "Unknown")])
 def test_a_wrong_encoding_is_refused(encoding, cause):
     with pytest.raises(InputError, match=cause):

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from helpers.library.corpus.treebank import files_in
 from helpers.library.corpus.words import visible
 from helpers.library.errors import InputError, require_known
 
-Pairs = Iterable[Sequence[str | Sentence]] | pd.DataFrame | str | os.PathLike[str]
+Pairs: TypeAlias = Iterable[Sequence[str | Sentence]] | pd.DataFrame | str | os.PathLike[str]
 
 SIDES = ["good", "bad"]
 SENTENCES = ["good_sentence_", "bad_sentence_"]  # the columns that keep a side's `Sentence`

@@ -6,9 +6,11 @@ import io
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import chardet
+from chardet import EncodingEra
 
 from helpers.library.errors import InputError
 
@@ -16,6 +18,13 @@ MAX_FILE_BYTES = 1 << 30  # after decompression
 MAX_WORDS = 2000  # in one sentence
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _PART = 1 << 20
+# Mac Latin 2 and DOS's code pages are left out: chardet takes Windows' ’ for their í and Æ.
+_DETECT = partial(
+    chardet.detect,
+    encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC,
+    exclude_encodings=["mac-latin2"],
+    prefer_superset=True,
+)
 
 
 def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -39,11 +48,8 @@ def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def in_parts(content: bytes, source: object, encoding: str = "") -> Iterator[str]:
     """The text of `decode` in runs of whole lines. One string can take four bytes a letter."""
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-        or "utf-8"  # it is no text, and the error below says where
-    )
+    # What is no text has no encoding, and is refused below with its line.
+    encoding = encoding or _DETECT(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
     buffer, lines = io.BytesIO(content), 0
     try:
         codec = codecs.lookup(encoding).name

@@ -40,7 +40,7 @@ def _words(text: str, tokenizer: Any, source: object) -> Iterator[tuple[str, str
                 f"{source} has {len(run):,} characters without a space, from {run[:20]!r} on. "
                 f"The limit is {MAX_RUN:,}."
             )
-        found = []
+        found: list[tuple[str, str]] = []
         for i, part in enumerate([run] if run.isascii() else regex.split(EMOJI, run)):
             found += [(part, part)] if i % 2 else [(t.text, t.norm_) for t in tokenizer(part)]
         for number, (word, norm) in enumerate(found, 1):

@@ -15,7 +15,7 @@ _CELLS = "data/results/cells/"
 
 def own_files(prefix: str = "") -> dict[str, Path]:
     """Each file by its place in a checkout, such as "book/setup.md". A wheel has no tests."""
-    found = {}
+    found: dict[str, Path] = {}
     for line in LIST.read_text(encoding="utf-8").splitlines():
         root = Path(helpers.__file__).parents[1] if line.startswith("helpers/") else paths.PROJECT
         if line.startswith(prefix):
