@@ -1,7 +1,7 @@
 """What a treebank shows about its own language, so that twins need no word lists for it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from helpers.library.anomaly import spelling
 from helpers.library.anomaly.slots import OPEN, lemma
@@ -11,6 +11,11 @@ from helpers.library.corpus.sentence import Sentence
 SIZABLE = 5000  # words; a smaller treebank cannot afford to drop what it has seen only once
 OFTEN = 8  # uses, from which a complement is no accident however common the verb
 SUFFIX = 4  # letters that adverbs of an open class have in common, as in "-ment"
+STEM = 3  # letters that never count as part of it
+CLOSED_NOUN, CLOSED = 0.4, 0.1  # the share of uses as a function word that makes a word one
+RARELY_ALONE = 0.3  # a verb with a smaller share of uses without a complement needs one
+RARE_FORM = 0.15  # a smaller share of a tag's words being inflected, or not, suggests a slip
+FIXED = "may be part of a fixed expression"
 FUNCTIONAL = "works like a function word"
 UNSETTLED = "no settled frame"
 MISMATCHED = "form and features disagree"
@@ -165,50 +170,75 @@ class Habits:
                 shares.append(1 - open_ / tags.total())
         return max(shares)
 
-    def why_it_stays(self, tree: Places, i: int) -> str:
-        """The reason to leave a content word in place, or "" if there is none."""
-        s, upos = tree.sentence, tree.sentence.upos[i]
-        if upos == "ADV" and self.word(s, i)[3:][-SUFFIX:] not in self.suffixes:
-            return FUNCTIONAL
-        if upos != "VERB" and self._closed_share(s, i) > (0.4 if upos == "NOUN" else 0.1):
-            return FUNCTIONAL
-        objects = [c for c in (i, *tree.children[i]) if s.relations[c] == "obj"]
-        bare = self.articles and any(tree.is_bare(c) and not tree.marker(c) for c in objects)
-        if self.articles and tree.is_bare(i) and tree.under(i, "case"):
-            bare = bare or tree.role(i) != "nmod"  # "in fact", unlike "a matter of fact"
+    def _lacks_suffix(self, tree: Places, i: int) -> bool:
+        return self.word(tree.sentence, i)[STEM:][-SUFFIX:] not in self.suffixes
+
+    def _is_often_closed(self, tree: Places, i: int) -> bool:
+        most = CLOSED_NOUN if tree.sentence.upos[i] == "NOUN" else CLOSED
+        return self._closed_share(tree.sentence, i) > most
+
+    def _lacks_article(self, tree: Places, i: int) -> bool:
+        """As in "take place" and "in fact", but not "a matter of fact"."""
+        bare = any(tree.is_bare(c) and not tree.marker(c) for c in tree.objects(i))
+        governed = tree.is_bare(i) and bool(tree.under(i, "case")) and tree.role(i) != "nmod"
+        return self.articles and (bare or governed)
+
+    def _is_set_phrase(self, tree: Places, i: int) -> bool:
         phrase = self._phrase(tree, i)
         fixed = phrase in self.fixed and (self.articles or phrase[1].istitle())
-        fixed = fixed or bool(self.collocations & set(self._bigrams(s, (i - 1, i))))
-        if bare or fixed or self.idioms & set(self._pairs(tree, i)):
-            return "may be part of a fixed expression"
-        if upos == "NOUN" and tree.is_adverbial(i) and not tree.role(i).endswith("tmod"):
-            if self.sizable and lemma(s, i) not in self.times:
-                return FUNCTIONAL
-        if upos == "VERB":
-            uses = self.uses.get((lemma(s, i), "valency"), Counter())
-            if not tree.valency(i) and uses[""] < 0.3 * uses.total():
-                return UNSETTLED  # its usual complement is understood, or is attached elsewhere
-            if any(lemma(s, c) in self.times for c in objects):
-                return UNSETTLED  # as in Spanish "hace dos días"
-        if upos == "ADJ" and i:
-            if any(lemma(s, c) in self.times and not tree.marker(c) for c in tree.agreeing(i)):
-                return FUNCTIONAL  # as in "last year"
-            if s.words[i][0].isupper() and s.upos[i - 1] != "PUNCT":
-                return "a name"
-            before = tree.role(i) == "amod" and i + 1 < s.heads[i]
-            if self.articles and before and s.upos[i - 1] in ("NOUN", "PROPN"):
-                return UNSETTLED  # that noun is likely to be its complement
-        if s.lemmas[i] == "_" and set(s.lemmas) != {"_"}:
-            return "no lemma"
+        collocated = self.collocations & set(self._bigrams(tree.sentence, (i - 1, i)))
+        return bool(fixed or collocated or self.idioms & set(self._pairs(tree, i)))
+
+    def _is_odd_adverbial(self, tree: Places, i: int) -> bool:
+        timed = tree.role(i).endswith("tmod") or lemma(tree.sentence, i) in self.times
+        return self.sizable and tree.is_adverbial(i) and not timed
+
+    def _lacks_complement(self, tree: Places, i: int) -> bool:
+        """The usual one is understood, or is attached elsewhere."""
+        uses = self.uses.get((lemma(tree.sentence, i), "valency"), Counter())
+        return not tree.valency(i) and uses[""] < RARELY_ALONE * uses.total()
+
+    def _has_time_as_object(self, tree: Places, i: int) -> bool:
+        """As in Spanish "hace dos días"."""
+        return any(lemma(tree.sentence, c) in self.times for c in tree.objects(i))
+
+    def _modifies_time(self, tree: Places, i: int) -> bool:
+        """As in "last year"."""
+        nouns = [c for c in tree.agreeing(i) if not tree.marker(c)]
+        return i > 0 and any(lemma(tree.sentence, c) in self.times for c in nouns)
+
+    def _follows_complement(self, tree: Places, i: int) -> bool:
+        """An adjective between one noun and, further on, the noun that it modifies."""
+        before = tree.role(i) == "amod" and 1 < i + 1 < tree.sentence.heads[i]
+        return self.articles and before and tree.sentence.upos[i - 1] in ("NOUN", "PROPN")
+
+    def _has_rare_form(self, tree: Places, i: int) -> bool:
         peers, inflected = self.inflected.get(tree.tag(i), Counter()), tree.is_inflected(i)
-        features = tree.features(i)
-        basic = features.get("Case", "Nom") == "Nom" and features.get("Number") == "Sing"
-        if upos == "NOUN" and inflected and basic and features.keys() <= {"Case", "Number"}:
-            return MISMATCHED
-        explained = inflected and "Case" in features
-        if peers[inflected] < 0.15 * peers.total() - 1 and not explained:
-            return MISMATCHED
-        return MISMATCHED if tree.disagrees(i) else ""
+        explained = inflected and "Case" in tree.features(i)
+        return peers[inflected] < RARE_FORM * peers.total() - 1 and not explained
+
+    def why_it_stays(self, tree: Places, i: int) -> str:
+        """The reason to leave a content word in place, or "" if there is none."""
+        rules: list[tuple[Container[str], Callable[[Places, int], bool], str]] = [
+            (["ADV"], self._lacks_suffix, FUNCTIONAL),
+            (["NOUN", "ADJ", "ADV"], self._is_often_closed, FUNCTIONAL),
+            (OPEN, self._lacks_article, FIXED),
+            (OPEN, self._is_set_phrase, FIXED),
+            (["NOUN"], self._is_odd_adverbial, FUNCTIONAL),
+            (["VERB"], self._lacks_complement, UNSETTLED),
+            (["VERB"], self._has_time_as_object, UNSETTLED),
+            (["ADJ"], self._modifies_time, FUNCTIONAL),
+            (["ADJ"], Places.is_capitalised, "a name"),
+            (["ADJ"], self._follows_complement, UNSETTLED),
+            (OPEN, Places.lacks_lemma, "no lemma"),
+            (["NOUN"], Places.has_unexplained_ending, MISMATCHED),
+            (OPEN, self._has_rare_form, MISMATCHED),
+            (OPEN, Places.disagrees, MISMATCHED),
+        ]
+        upos = tree.sentence.upos[i]
+        return next(
+            (reason for tags, holds, reason in rules if upos in tags and holds(tree, i)), ""
+        )
 
     def why_it_is_unsafe(self, tree: Places, i: int) -> str:
         """The reason not to learn from this use of a word, or "" if there is none."""

@@ -97,6 +97,23 @@ class Places(Tree):
     def is_inflected(self, i: int) -> bool:
         return self.ending(i).startswith("-")
 
+    def has_unexplained_ending(self, i: int) -> bool:
+        """Whether a word differs from its lemma, though it is only a nominative singular."""
+        plain = {"Case": "Nom"} | self.features(i) == {"Case": "Nom", "Number": "Sing"}
+        return plain and self.is_inflected(i)
+
+    def is_capitalised(self, i: int) -> bool:
+        """Where that says something: not at the start, or after punctuation."""
+        s = self.sentence
+        return i > 0 and s.upos[i - 1] != "PUNCT" and s.words[i][0].isupper()
+
+    def lacks_lemma(self, i: int) -> bool:
+        return self.sentence.lemmas[i] == "_" and set(self.sentence.lemmas) != {"_"}
+
+    def objects(self, i: int) -> list[int]:
+        """The word's direct objects, and the word itself if it is one."""
+        return [c for c in (i, *self.children[i]) if self.sentence.relations[c] == "obj"]
+
     def ending(self, i: int) -> str:
         """How the form differs from its lemma, which may show what the features leave out.
 
