@@ -8,8 +8,6 @@ import pandas as pd
 
 from helpers.library.pictures import style
 
-_SHAPES = {"the paper's": "diamond", "majority": "square"}
-
 
 def _tooltips(data: pd.DataFrame) -> list[alt.Tooltip]:
     return [alt.Tooltip(name) for name in data.columns]  # `tooltips.readable` does the rest
@@ -21,6 +19,13 @@ def _only(data: pd.DataFrame, *names: str | None) -> pd.DataFrame:
 
 def _order(values: pd.Series) -> list[Any]:
     return list(dict.fromkeys(values))
+
+
+def in_panels(chart: Any, data: pd.DataFrame, panels: str) -> Any:
+    """The chart once for each value of the column `panels`, one below the other."""
+    header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=4)
+    order = _order(data[panels])
+    return chart.facet(row=alt.Row(f"{panels}:N", sort=order, title=None, header=header))
 
 
 def estimates(
@@ -67,12 +72,9 @@ def estimates(
         )
     rows = data[y].nunique() * (max(26, 13 * data[colour].nunique() + 8) if grouped else 22)
     chart = alt.layer(*layers, data=data).properties(width=style.WIDTH - 80, height=rows)
-    if not panels:
-        return with_menus(chart, data, [menu]) if menu else chart
-    header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=4)
-    return chart.facet(
-        row=alt.Row(f"{panels}:N", sort=_order(data[panels]), title=None, header=header)
-    )
+    if panels:
+        return in_panels(chart, data, panels)
+    return with_menus(chart, data, [menu]) if menu else chart
 
 
 def drops(table: pd.DataFrame, y: str, **options: Any) -> Any:
@@ -82,38 +84,14 @@ def drops(table: pd.DataFrame, y: str, **options: Any) -> Any:
     return estimates(data, y, "Drop in UUAS (points)", bars=True, **options)
 
 
-def side_by_side(
-    data: pd.DataFrame, y: str, series: str, title: str, *, menu: str | None = None
-) -> Any:
-    """Several scores on each row, told apart by place, shape and colour. Ours have intervals."""
-    data = _only(data, menu, y, series, "value", "low", "high")
-    names = _order(data[series])
-    shapes = [_SHAPES.get(name, "circle") for name in names]
-    base = alt.Chart().encode(
-        y=alt.Y(f"{y}:N", sort=_order(data[y]), title=None, axis=alt.Axis(grid=True)),
-        tooltip=_tooltips(data),
-    )
-    paint = alt.Color(f"{series}:N", scale=style.colours(names))
-    marks = base.mark_point(size=65, filled=True, opacity=1).encode(
-        x=alt.X("value:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=6)),
-        color=paint,
-        shape=alt.Shape(f"{series}:N", scale=alt.Scale(domain=names, range=shapes)),
-    )
-    whiskers = base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q", color=paint)
-    lanes = alt.YOffset(f"{series}:N", sort=names)  # so that equal scores cannot hide each other
-    chart = alt.layer(whiskers.encode(yOffset=lanes), marks.encode(yOffset=lanes), data=data)
-    row = {"step": 9 * len(names) + 10, "for": "position"}
-    chart = chart.properties(width=style.WIDTH - 60, height=row)
-    return with_menus(chart, data, [menu]) if menu and data[menu].nunique() > 1 else chart
-
-
 def curves(
     data: pd.DataFrame,
     x: str,
     x_title: str,
     title: str,
     *,
-    colour: str,
+    colour: str | None = None,
+    panels: str | None = None,
     value: str = "value",
     low: str = "low",
     high: str = "high",
@@ -121,9 +99,12 @@ def curves(
     menus: Sequence[str] = (),
 ) -> Any:
     """Lines with interval bands."""
-    data = _only(data, *menus, colour, x, value, low, high)
+    data = _only(data, *menus, panels, colour, x, value, low, high)
     axis = alt.Axis(values=sorted(data[x].unique().tolist()), format=style.EXACT, grid=False)
-    legend = alt.Legend(symbolOpacity=1, columns=2)
+    paint: Any = alt.value(style.BLUE)
+    if colour:
+        legend = alt.Legend(symbolOpacity=1, columns=2)
+        paint = alt.Color(f"{colour}:N", scale=style.colours(data[colour]), legend=legend)
     base = alt.Chart(data).encode(
         x=alt.X(
             f"{x}:Q",
@@ -131,7 +112,7 @@ def curves(
             axis=axis,
             scale=alt.Scale(type="log" if log else "linear", nice=False),
         ),
-        color=alt.Color(f"{colour}:N", scale=style.colours(data[colour]), legend=legend),
+        color=paint,
         tooltip=_tooltips(data),
     )
     scale = alt.Scale(zero=False)
@@ -139,7 +120,10 @@ def curves(
         y=alt.Y(f"{low}:Q", title=title, scale=scale), y2=f"{high}:Q"
     )
     line = base.mark_line(point=True).encode(y=alt.Y(f"{value}:Q", title=title, scale=scale))
-    return with_menus(band + line, data, [name for name in menus if data[name].nunique() > 1])
+    chart = band + line if low in data else line
+    if panels:
+        return in_panels(chart, data, panels)
+    return with_menus(chart, data, [name for name in menus if data[name].nunique() > 1])
 
 
 def counts(data: pd.DataFrame, y: str, value: str, title: str) -> Any:

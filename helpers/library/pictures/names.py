@@ -1,5 +1,8 @@
 """What readers see in place of the codes that parameters and result tables use."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 import pandas as pd
 
 CONDITIONS = {
@@ -22,6 +25,11 @@ PROBES = {
     "labelled": "labelled probe",
     "depprobe": "DepProbe",
 }
+MODELS = {
+    "bert-base-multilingual-cased": "mBERT",
+    "xlm-roberta-large": "XLM-R",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "SmolLM2",
+}
 
 
 def plain(condition: str) -> str:
@@ -31,3 +39,21 @@ def plain(condition: str) -> str:
 
 def in_plain_words(table: pd.DataFrame, column: str = "condition") -> pd.DataFrame:
     return table.assign(**{column: table[column].map(plain)})
+
+
+def _spellings(label: str) -> list[str]:
+    """What a model might be called, from its nickname or last part up to its whole label."""
+    name, at, revision = label.partition("@")
+    parts = name.split("/")
+    tails = ["/".join(parts[start:]) for start in reversed(range(len(parts)))]
+    return [tail + at + revision for tail in (MODELS.get(name), *tails) if tail]
+
+
+def short(labels: Iterable[str]) -> dict[str, str]:
+    """For each model's label, the shortest name that could not be another's."""
+    spellings = {label: _spellings(label) for label in labels}
+    claims = Counter(name for own in spellings.values() for name in own)
+    return {
+        label: next((name for name in own if claims[name] == 1), label)
+        for label, own in spellings.items()
+    }

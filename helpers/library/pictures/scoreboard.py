@@ -78,9 +78,7 @@ def scoreboard(
     step = max(22, 14 * len(lines) + 2)
     chart = chart.properties(width=style.WIDTH - 80, height={"step": step, "for": "position"})
     if panels:
-        header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=4)
-        order = list(data[panels].unique())
-        return chart.facet(row=alt.Row(f"{panels}:N", sort=order, title=None, header=header))
+        return charts.in_panels(chart, data, panels)
     return charts.with_menus(chart, data, [menu]) if menu and data[menu].nunique() > 1 else chart
 
 

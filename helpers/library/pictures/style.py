@@ -75,9 +75,13 @@ def themed(chart: Any) -> Any:
     return chart.properties(config=_theme()["config"])
 
 
+def for_browsers(spec: dict[str, Any]) -> dict[str, Any]:
+    return tooltips.readable(spec) | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
+
+
 def bundle(spec: dict[str, Any], **_: Any) -> dict[str, Any]:
     """The spec for browsers, and a picture for viewers that cannot draw one."""
-    spec = tooltips.readable(spec) | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
+    spec = for_browsers(spec)
     picture = base64.b64encode(still(spec, "png")).decode()
     return {VEGA_LITE: spec, "image/png": picture, "text/plain": spec.get("description", "A chart")}
 

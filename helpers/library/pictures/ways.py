@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from helpers.library.pictures.names import MODELS
+
 GUESSING, PAPER = "guessing", "the paper's"
 
 # A method's code, its plain name, and what it does.
@@ -54,11 +56,6 @@ LABEL_WORDS = {
     "context": "context words",
     "arbitrary": "arbitrary words",
     "permuted": "swapped terms",
-}
-MODELS = {
-    "bert-base-multilingual-cased": "mBERT",
-    "xlm-roberta-large": "XLM-R",
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "SmolLM2",
 }
 
 
