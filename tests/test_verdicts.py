@@ -44,5 +44,5 @@ def test_too_few_sentences_give_no_interval_and_no_conclusion():
     few = intervals.mean([1, 0, 0, 0, 0, 0, 0, 0] * 9, clusters=[i // 8 for i in range(72)])
     assert page.points(few) == "12.5 points (too few sentences for an interval)"
     assert page.by_sign(few, "It loses.", "It gains.", "No change.") == "Too few sentences to tell."
-    assert page.with_interval(*few) == "0.125" and "too few" in f"{few}"
+    assert page.as_text(few) == "0.125" and "too few" in f"{few}"
     assert intervals.mean(range(10)).low < 4.5

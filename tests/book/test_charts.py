@@ -36,7 +36,7 @@ SCORES = pd.DataFrame(
 
 
 def scores_spec():
-    chart = charts.side_by_side(SCORES, "task", "source", "Accuracy", menu="model")
+    chart = charts.estimates(SCORES, "task", "Accuracy", colour="source", menu="model")
     return style.bundle(chart.to_dict())[style.VEGA_LITE]
 
 
@@ -53,7 +53,7 @@ def test_equal_scores_do_not_hide_each_other():
 
 
 def test_tooltips_have_names_and_no_gaps_or_menu_numbers():
-    layer = scores_spec()["layer"][1]
+    layer = scores_spec()["layer"][0]
     tips = {tip["title"]: tip for tip in layer["encoding"]["tooltip"]}
     assert list(tips) == ["task", "source", "Accuracy", "95% interval from", "95% interval to"]
     layer["mark"], layer["encoding"]["text"] = "text", tips["95% interval from"]
@@ -86,6 +86,21 @@ def test_a_downloaded_table_has_numbers_in_columns_of_their_own():
         "1,0.5,,,-2",
         "2,,,,3",
     ]
+
+
+def test_estimates_survive_a_pivot_and_show_with_their_intervals(monkeypatch):
+    monkeypatch.setattr(page, "display", (shown := []).append)
+    cells = list(map(page.with_interval, [-1 / 3, math.nan, 0.5, 0.6], SCORES.low, SCORES.high))
+    wide = SCORES.assign(cell=cells).pivot(index="model", columns="source", values="cell")
+    page.table(wide.fillna(page.NOT_RUN).reset_index(), "Scores.", folded="Show <all>")
+    assert '−0.333 <span class="interval">[0.250, 0.450]</span>' in shown[0].data
+    assert ">0.600</td>" in shown[0].data and "<summary>Show &lt;all&gt;</summary>" in shown[0].data
+    rows = page.for_download(wide.fillna(page.NOT_RUN)).splitlines()
+    assert rows[1:] == ["-0.3333,0.25,0.45,,,", "0.5,0.4,0.6,0.6,,"]
+
+
+def test_text_that_looks_like_an_estimate_is_downloaded_as_text():
+    assert page.for_download(pd.DataFrame({"version": ["3.10"]})).split() == ["version", "3.10"]
 
 
 def test_an_exercises_command_and_python_set_the_same():

@@ -103,10 +103,6 @@ def test_the_books_explorer_shows_one_layer_and_stores_a_row_once(monkeypatch, l
         ("the cat sat. the dog ran.", "2 sentences"),
         ('Who came? "I did." We left!', "3 sentences"),
         ("So did I. Then we left.", "2 sentences"),
-        ("Der Hund bellt.", "not look like English"),
-        ("El perro come carne.", "not look like English"),
-        ("Собака лает.", "not look like English"),
-        ("猫が好きです。", "not look like English"),
     ],
 )
 def test_remarks_on_a_text(text, remark):
@@ -115,9 +111,36 @@ def test_remarks_on_a_text(text, remark):
         assert len(found) == bool(remark) and remark in "".join(found)
 
 
+@pytest.mark.parametrize(
+    "text, count",
+    [
+        ("Am 3. Mai kam Dr. Müller mit z. B. zwei Hunden.", 1),
+        ("„Wo ist der Hund?“, fragte sie.", 1),
+        ("El Sr. García compró 2.500 libros.", 1),
+        ("Hann kom 17. júní.", 1),
+        ("Wait... what is example.org?", 1),
+        ("Der Hund bellt. Die Katze schläft! Warum?", 3),
+        ("Sie trinkt Tee. Er nicht.", 2),
+        ("¿Dónde está? No lo sé.", 2),
+        ("猫が来た。犬も来た。", 2),
+    ],
+)
+def test_sentences_are_counted_in_any_language(text, count):
+    assert typed.count_sentences(text) == count
+
+
+@pytest.mark.parametrize(
+    "text, name", [("Der Hund bellt.", "German"), ("猫が好きです。", "Japanese")]
+)
+def test_an_explorer_for_english_refuses_another_language(text, name):
+    for examples in ((), showcase()):
+        with pytest.raises(helpers.InputError, match=f"{name}, not English.*its treebank"):
+            list(typed.remarks(text, examples))
+
+
 def test_the_language_expected_is_the_examples():
     assert not list(typed.remarks("Der Hund bellt.", showcase("de")))
-    [remark] = typed.remarks("The dog barks.", showcase("de"))
+    [remark] = typed.remarks("The dog barks at the moon.", showcase("de"))
     assert "the treebank's language" in remark
 
 
@@ -141,11 +164,11 @@ def test_a_panel_is_busy_while_it_works_and_drops_a_stale_picture():
 
     def draw(text):
         yield controls.Busy("Thinking")
-        typed.words_in(text)
+        typed.check_length(text)
         yield arcs.draw(arcs.tree_rows(CHEF))
 
     box = widgets.Text("Fine.")
-    panel = controls.panel(draw, text=box)
+    panel = controls.Panel(draw, text=box).redraw()
     assert len(panel.picture.outputs) == 1
     panel.status.observe(lambda change: statuses.append(change.new), "value")
     box.value = ""

@@ -1,5 +1,6 @@
 """The playground and the rating form: in the kernel, and in JupyterLab."""
 
+import json
 import os
 import re
 import secrets
@@ -22,7 +23,7 @@ from helpers.library.corpus import datasets
 from helpers.library.encoding import loading
 from helpers.library.prompting import asking, splits, tasks, training
 from helpers.library.prompting.methods import Asking
-from helpers.machinery.display import playground, rating_form
+from helpers.machinery.display import playground, question_form, rating_form
 
 ORIGINALS = datasets.showcase()
 TWINS = [rewriting.rewrite(s, {1: ("zebra", "zebra")}, english=True) for s in ORIGINALS]
@@ -47,7 +48,7 @@ def guesses(plain):
 
 @pytest.fixture
 def form(guesses, plain):
-    return playground._live(guesses, TASKS, plain)
+    return playground._live(guesses, TASKS, plain, quote=False)
 
 
 def shown_shares(form):
@@ -82,7 +83,12 @@ def test_the_first_form_loads_nothing_and_offers_case_and_gender(monkeypatch):
         assert form.word.label and feature in form.status.value and not form.picture.outputs
 
 
-def test_the_first_form_answers_as_ask_does(tiny, numbers, monkeypatch):
+@pytest.mark.parametrize("beats_guessing", [True, False])
+def test_the_first_form_answers_or_refuses_as_ask_does(tiny, numbers, monkeypatch, beats_guessing):
+    def held_out(asker):
+        return asking.held_out(asker)._replace(beats_guessing=beats_guessing)
+
+    monkeypatch.setattr(question_form, "held_out", held_out)
     monkeypatch.setattr(playground, "DEFAULT_MODEL", tiny().name)
     monkeypatch.setattr(splits, "build", lambda *_, **__: replace(numbers, train=many))
     many = pd.concat([numbers.train] * 4, ignore_index=True)
@@ -91,10 +97,12 @@ def test_the_first_form_answers_as_ask_does(tiny, numbers, monkeypatch):
     form.button.click()
     assert any("Fine-tuning on 100" in text and locked for text, locked in told)
     assert not form.button.disabled
-    with pytest.warns(UserWarning, match="not clearly above"):
-        answer = asking.ask(form.sentence.value, "Hund", "case", language="de", model=tiny())
-    assert shown_shares(form) == pytest.approx(answer.to_dict())
-    assert "do not trust it" in form.caption.value
+    if beats_guessing:
+        asker = asking.usual_asking(tiny(), form.task).through(form.task.before)
+        [logits] = asker.ask(asking._item(form.sentence.value, "Hund", 1, ""))
+        assert list(shown_shares(form).values()) == pytest.approx(softmax(logits), abs=0.02)
+    else:
+        assert "gives no answer" in form.remarks.value and not form.picture.outputs
 
 
 def test_page_and_form_open_on_the_same_fine_tuned_answer(form, guesses, plain):
@@ -115,12 +123,6 @@ def test_the_pages_words_follow_its_menus_and_own_up_to_a_mistake(guesses):
     assert "The number of" in text and "gender" not in text and "commonest label" in text
 
 
-def test_a_table_with_the_five_released_columns_is_still_drawn(guesses):
-    old = guesses.query("feature == 'German gender'")
-    chart = playground._static(old[["sentence", "word", "pattern", "label", "probability"]])
-    assert "“Hund”: the model says" in drawn(chart)
-
-
 def test_other_tasks_are_quoted_only_if_that_is_allowed(plain):
     other = [replace(TASKS[0], language="own")]
     assert playground.guesses(other, plain).empty
@@ -129,16 +131,28 @@ def test_other_tasks_are_quoted_only_if_that_is_allowed(plain):
     )
 
 
+@pytest.mark.parametrize("quote", [False, True])
+def test_no_item_of_a_sheet_is_on_the_page_or_in_the_form_unless_allowed(plain, quote):
+    offered = [*TASKS, replace(TASKS[0], language="own")]
+    answers = playground.guesses(offered, plain, quote=quote)
+    form = playground._live(answers, offered, plain, quote)
+    form.feature.value = "own noun number"
+    items = set(plain(TASKS[0]).data.dev.sentence)
+    assert (form.sentence.value in items) == quote
+    page = json.dumps(playground._static(answers).to_dict(), ensure_ascii=False)
+    assert "Ich gebe dem Hund" in page and not any(item in page for item in items)
+
+
 def test_pattern_and_caption_change_with_the_feature(form):
     form.trained.value = False
     form.way.value = TASKS[1].patterns[1]
-    form.ask()
+    form.redraw()
     assert "The gender of" in form.caption.value
     form.feature.value = "German noun number"
     assert form.pattern.value == TASKS[0].patterns[1]
     assert not form.picture.outputs and not form.caption.value
-    form.ask()
-    assert "The number of" in form.caption.value and "German noun number" in form.status.value
+    form.redraw()
+    assert "The number of" in form.caption.value and "German noun number" in form.verdict.value
 
 
 def test_each_place_of_a_repeated_word_is_asked_about(form, plain):
@@ -151,10 +165,12 @@ def test_each_place_of_a_repeated_word_is_asked_about(form, plain):
         assert list(shown_shares(form).values()) == pytest.approx(softmax(logits), abs=1e-4)
 
 
-def test_a_word_is_typed_where_there_are_no_spaces(form):
+def test_a_word_is_typed_where_there_are_no_spaces(guesses, plain):
+    form = playground._live(guesses, [*TASKS, replace(TASKS[0], language="own")], plain, False)
+    form.feature.value = "own noun number"
     form.sentence.value, form.phrase.value = "猫が魚を食べた。", "魚"
-    form.ask()
-    assert "猫が[MASK] 魚を" in form.caption.value and "another language" in form.status.value
+    form.redraw()
+    assert "猫が[MASK] 魚を" in form.caption.value and "does not look like" in form.remarks.value
 
 
 @pytest.mark.parametrize(
@@ -166,20 +182,20 @@ def test_a_word_is_typed_where_there_are_no_spaces(form):
         ("pattern", "no blank", "needs exactly one", False),
         ("pattern", "{word} {other} {mask}", "names a verb", False),
         ("sentence", "Der Hund bellt. Die Katze schläft.", "2 sentences", True),
-        ("sentence", "I give the Hund a bone.", "English, not German", True),
+        ("sentence", "I give the Hund a bone to chew on.", "English, not German", False),
     ],
 )
 def test_doubtful_input_is_explained(form, control, text, message, answers):
     getattr(form, control).value = text
-    form.ask()
-    assert message in form.status.value and bool(form.picture.outputs) == answers
+    form.redraw()
+    assert message in form.remarks.value and bool(form.picture.outputs) == answers
     assert not form.button.disabled
 
 
 @pytest.fixture
 def rater(tmp_path, monkeypatch):
     monkeypatch.setattr(rating_form, "PAUSE", 0)
-    return rating_form.rating_panel(SURVEY.head(3), tmp_path)
+    return rating_form.RatingForm(SURVEY.head(3), tmp_path)
 
 
 def scale(form):
@@ -251,15 +267,16 @@ rating_form.rating_explorer(survey, survey, Path("ratings"), "Ratings.")
 import time
 import helpers
 from helpers.library.prompting import asking, tasks
-offered = tasks.load_tasks("sample_noun_number")
+offered = [*tasks.load_tasks("sample_gender"), *tasks.load_tasks("sample_noun_number")]
 
 def when_let(task):
     print("A progress bar")
-    while not Path("go").exists():
+    while task is offered[1] and not Path("go").exists():
         time.sleep(0.05)
     return asking.usual_asking(helpers.Model(Path("model").read_text()), task, 32)
 
-playground.prompt_explorer(pd.read_csv("guesses.csv"), offered, when_let, "Questions.")
+answers = pd.read_csv("guesses.csv")
+playground.prompt_explorer(answers, offered, when_let, "Questions.")
 """,
 ]
 
@@ -269,7 +286,7 @@ def lab(browser, tiny, guesses, tmp_path_factory):
     """The two forms' cells in JupyterLab, and its folder."""
     home = tmp_path_factory.mktemp("forms")
     SURVEY.to_csv(home / "survey.csv")
-    guesses.drop(columns="feature").head(3).to_csv(home / "guesses.csv", index=False)
+    guesses.head(3).to_csv(home / "guesses.csv", index=False)
     (home / "model").write_text(tiny().name)
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
@@ -303,6 +320,7 @@ def lab(browser, tiny, guesses, tmp_path_factory):
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
         failed = page.get_by_text("Traceback")
         expect(page.get_by_role("button", name="Ask", exact=True).or_(failed)).to_be_visible()
+        expect(page.get_by_text("Questions.", exact=True).or_(failed).last).to_be_visible()
         assert not failed.count()
         yield *page.locator(".jp-CodeCell .jp-OutputArea:has(.widget-vbox)").all(), home
         page.close()
@@ -357,8 +375,10 @@ def test_in_a_browser_a_rating_belongs_to_the_pair_on_screen(lab):
 @pytest.mark.slow
 def test_in_a_browser_the_playground_is_busy_and_then_answers(lab):
     _, cell, home = lab
+    expect(cell.get_by_text("German gender of “Hund”")).to_be_visible()
+    cell.get_by_label("Feature").first.select_option(label="German noun number")
     press(cell, "Ask").click()
-    expect(cell.get_by_role("button", name="Working…")).to_be_disabled()
+    expect(press(cell, "Ask")).to_be_disabled()
     expect(cell.get_by_text("Reading the items for German noun number")).to_be_visible()
     expect(cell.get_by_text("A progress bar")).to_be_visible()
     (home / "go").touch()

@@ -170,7 +170,7 @@ def test_explorers_follow_their_controls(lab):
 def test_an_explorer_says_what_is_wrong_with_a_text(lab, number):
     cell = cell_of(lab, number)
     for text, remark in {
-        "Ich gebe dem Hund einen Knochen.": "does not look like English",
+        "Ich gebe dem Hund einen Knochen.": "looks like German, not English",
         "It is.": "Nothing in this sentence can be replaced",
         " ": "Type a sentence",
     }.items():

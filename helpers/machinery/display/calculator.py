@@ -16,7 +16,7 @@ from helpers.library.corpus.sentence import Sentence
 from helpers.library.errors import InputError
 from helpers.library.pictures import charts, style
 from helpers.machinery.display import page, typed
-from helpers.machinery.display.controls import both, panel, text_box
+from helpers.machinery.display.controls import Panel, both, text_box
 
 
 def candidate_table(how: Substituter, sentence: Sentence, seed: int) -> pd.DataFrame:
@@ -116,8 +116,8 @@ def _panel(how: Substituter, examples: Sequence[Sentence], parser: str | None, s
         opening = [word for word in own if not _unknown(counts, [word])] + opening
     first, second = text_box(opening[0], "First word"), text_box(opening[1], "Second word")
     first.style.description_width = second.style.description_width = "100px"
-    pair = panel(partial(two_words, counts), first=first, second=second)
-    return widgets.VBox([pair, panel(draw, text=text_box(examples[0].text))])
+    pair = Panel(partial(two_words, counts), first=first, second=second).redraw()
+    return widgets.VBox([pair, Panel(draw, text=text_box(examples[0].text)).redraw()])
 
 
 def llr_explorer(

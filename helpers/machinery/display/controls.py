@@ -1,18 +1,19 @@
 """What every explorer shares: a live form for JupyterLab, and a static one for the book."""
 
-import html
 import os
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import ipywidgets as widgets
 from IPython.display import HTML, display
 
 from helpers.library.errors import InputError
-from helpers.library.pictures import style, tooltips
+from helpers.library.pictures import style
 from helpers.library.progress import HEADLESS
 from helpers.machinery.display import page
+from helpers.machinery.display.plain_text import paragraphs
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -33,10 +34,16 @@ For the live one, run the notebook up to here.</em></p>"""
 _computing = threading.RLock()  # JupyterLab may deliver a widget's events while a cell runs
 
 
-class Busy(NamedTuple):
-    """What an explorer is about to do."""
+class Line(NamedTuple):
+    """Text for one of a panel's places."""
 
+    place: str
     text: str
+
+
+Busy = partial(Line, "status")  # what a panel is about to do
+Verdict = partial(Line, "verdict")  # in bold, above the picture
+Caption = partial(Line, "caption")
 
 
 def while_alive(widget: widgets.Widget, otherwise: dict[str, Any]) -> Any:
@@ -58,39 +65,43 @@ def both(live: Callable[[], widgets.Widget], static: Any, caption: str) -> None:
     page.caption_only(caption)
 
 
-def _paragraph(text: str, role: str) -> str:
-    look = "margin: 2px 0; line-height: 1.5"
-    return f'<p role="{role}" class="mathjax_ignore" style="{look}">{text}</p>'
-
-
-def _remark(text: str, role: str) -> str:
-    return _paragraph(f'<i class="fa fa-info-circle"></i> {html.escape(text)}', role)
-
-
 class Panel(widgets.VBox):
     """Controls above a picture that follows them. Bad input is explained in place.
 
-    `draw` takes the controls' values by name. It yields a `Busy` before a slow step, a string as a
-    remark to the reader, and charts, of which the latest stays.
+    `draw` takes the controls' values by name. It yields a `Busy` before a slow step, other `Line`s,
+    a string as a remark to the reader, and charts, of which the latest stays. A `button` with that
+    name draws too. It alone is locked meanwhile: a locked box would lose the focus.
     """
 
-    def __init__(self, draw: Callable[..., Iterator[Any]], **controls: widgets.Widget) -> None:
+    def __init__(
+        self, draw: Callable[..., Iterator[Any]], button: str = "", **controls: widgets.Widget
+    ) -> None:
         self._draw, self._controls = draw, controls
         self.chart: Any = None
         self.failure: Exception | None = None
+        self.button = widgets.Button(description=button, button_style="primary")
         self.status = widgets.HTML(layout={"min_height": "28px"})
-        self.remarks = widgets.HTML()
+        self.verdict, self.remarks, self.caption = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.picture = widgets.Output()
         self._log = widgets.Output()  # a download's progress, which is not saved with the cell
-        self.results = [self.status, self._log, self.remarks, self.picture]
+        self.results = [self.button] if button else []
+        self.results += [self.status, self._log, self.verdict, self.remarks]
+        self.results += [self.picture, self.caption]
         super().__init__([*controls.values(), *self.results])
+        self.button.on_click(self.redraw)
         for control in controls.values():
             control.observe(self.redraw, "value")
 
-    def redraw(self, _: object = None) -> None:
+    def clear(self) -> None:
+        """All but the picture, which may stay until there is a new one."""
+        self.chart, self.failure = None, None
+        self.status.value = self.verdict.value = self.remarks.value = self.caption.value = ""
+
+    def redraw(self, _: object = None) -> Self:
         with _computing, self._log:
             self._log.clear_output()
-            self.chart, self.failure, self.remarks.value = None, None, ""
+            self.clear()
+            self.button.disabled = True
             self._show(Busy("Working"))
             try:
                 for step in self._draw(**{name: c.value for name, c in self._controls.items()}):
@@ -99,32 +110,29 @@ class Panel(widgets.VBox):
                 self.failure = error
                 if not isinstance(error, InputError):
                     raise  # the log shows its traceback
-                self.remarks.value += _remark(str(error), "alert")
+                self.remarks.value += paragraphs(str(error), role="alert", icon="fa-info-circle")
             finally:
-                self.status.value = ""
+                self.status.value, self.button.disabled = "", False
                 if self.chart is None:  # the old picture is not of this input
                     self.picture.outputs = ()
             self._log.clear_output()
+        return self
 
     def _show(self, step: Any) -> None:
-        if isinstance(step, Busy):
-            spinner = '<i class="fa fa-spinner fa-spin"></i>'
-            self.status.value = _paragraph(f"{spinner} {html.escape(step.text)}…", "status")
-        elif isinstance(step, str):
-            self.remarks.value += _remark(step, "note")
-        else:
-            self.chart = style.themed(step)
-            spec = tooltips.readable(self.chart.to_dict(validate=False))
-            spec["$schema"] = "https://vega.github.io/schema/vega-lite/v5.json"
-            data = {style.VEGA_LITE: spec, "text/plain": "A chart"}
-            self.picture.outputs = ({"output_type": "display_data", "data": data, "metadata": {}},)
-
-
-def panel(draw: Callable[..., Iterator[Any]], **controls: widgets.Widget) -> Panel:
-    """A `Panel` with its first picture drawn."""
-    made = Panel(draw, **controls)
-    made.redraw()
-    return made
+        match step:
+            case Line("status", text):
+                self.status.value = paragraphs(f"{text}…", role="status", icon="fa-spinner fa-spin")
+            case Line("verdict", text):
+                self.verdict.value = paragraphs(text, look="font-weight:bold")
+            case Line("caption", text):
+                self.caption.value += paragraphs(text, look="max-width:50em")
+            case str():
+                self.remarks.value += paragraphs(step, role="note", icon="fa-info-circle")
+            case _:
+                self.chart = style.themed(step)
+                spec = style.for_browsers(self.chart.to_dict(validate=False))
+                data = {style.VEGA_LITE: spec, "text/plain": "A chart"}
+                self.picture.outputs = [dict(output_type="display_data", data=data, metadata={})]
 
 
 def text_box(value: str, description: str = "Sentence") -> widgets.Text:

@@ -13,7 +13,7 @@ from helpers.library.probing import metrics, trees
 from helpers.library.probing.probe import Probe
 from helpers.library.probing.trees import Edge
 from helpers.machinery.display import page, typed
-from helpers.machinery.display.controls import Busy, both, panel, text_box
+from helpers.machinery.display.controls import Busy, Panel, both, text_box
 
 Pair = tuple[Sentence, Sentence]  # an original and its twin
 
@@ -99,7 +99,7 @@ def twin_explorer(
     caption: str,
 ) -> None:
     def draw(text: str, condition: str, layer: int) -> Iterator[Any]:
-        yield from typed.remarks(text, examples, depth.encoder)
+        yield from typed.remarks(text, examples)
         yield Busy("Making the twin")
         original = typed.tree(text, examples, parser)
         [twin] = make_twins([original], condition=condition)
@@ -110,18 +110,12 @@ def twin_explorer(
             rows = rows[rows.row == 0]
         yield arcs.draw(rows)
 
-    def live() -> widgets.VBox:
-        return panel(
-            draw,
-            text=text_box(examples[0].text),
-            condition=twin_menu(conditions),
-            layer=widgets.SelectionSlider(
-                options=list(by_layer),
-                value=depth.layer,
-                description="Layer",
-                continuous_update=False,
-            ),
+    def live() -> Panel:
+        slider = widgets.SelectionSlider(
+            options=list(by_layer), value=depth.layer, description="Layer", continuous_update=False
         )
+        box, menu = text_box(examples[0].text), twin_menu(conditions)
+        return Panel(draw, text=box, condition=menu, layer=slider).redraw()
 
     data = pd.concat(
         paired_rows(probe, pair, punctuation).assign(
@@ -185,7 +179,7 @@ def error_explorer(
             slider.max = len(found[menu.value])
 
         menu.observe(fit_slider, "value")  # before the panel's own observer draws
-        return panel(draw, relation=menu, example=slider)
+        return Panel(draw, relation=menu, example=slider).redraw()
 
     data = pd.concat(
         rows(relation, n).assign(mistake=f"{_spelt_out(relation)}, example {n}")

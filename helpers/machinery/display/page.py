@@ -10,15 +10,13 @@ from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
-from IPython.display import HTML, Markdown, display
+from IPython.display import HTML, DisplayHandle, Markdown, display
 
 from helpers.library.corpus.sheets import as_csv
 from helpers.library.intervals import NO_INTERVAL, Estimate
 from helpers.library.prompting.tasks import languages
 
 NOT_RUN = "not run"
-_NUMBER = r"[−+-]?\d+(?:\.\d+)?"
-_ESTIMATE = rf"(?P<value>{_NUMBER})(?: \[(?P<low>{_NUMBER}), (?P<high>{_NUMBER})\])?"
 TASK_NAMES = {"subject_object": "subject/object", "pp_attachment": "PP attachment"}
 
 
@@ -34,6 +32,17 @@ def escape(text: object) -> str:
 def say(*sentences: str) -> None:
     """A paragraph whose numbers come from the run."""
     display(Markdown(" ".join(filter(None, sentences))))
+
+
+class Answer:
+    """A chapter's answer. It keeps a place in the cell that makes it, for a later one to `give`."""
+
+    def __init__(self) -> None:
+        self._place = DisplayHandle()
+        self._place.display(Markdown("*The answer appears here once the chapter has run.*"))
+
+    def give(self, *sentences: str) -> None:
+        self._place.update(Markdown(" ".join(["**In short.**", *filter(None, sentences)])))
 
 
 def listing(names: Sequence[object]) -> str:
@@ -72,9 +81,16 @@ def points(estimate: Estimate) -> str:
     return amount(estimate, "points", 100)
 
 
-def with_interval(value: float, low: float, high: float) -> str:
-    spread = "" if math.isnan(low) else f" [{low:.3f}, {high:.3f}]"
-    return "" if math.isnan(value) else f"{value:.3f}{spread}".replace("-", "−")
+def with_interval(value: float, low: float, high: float) -> Estimate | None:
+    """A cell for `table`, which is empty if there is no value."""
+    return None if math.isnan(value) else Estimate(value, low, high)
+
+
+def as_text(estimate: Estimate, spec: str = ".3f") -> str:
+    """As in "0.810 [0.804, 0.817]"."""
+    value, low, high = (format(number, spec).replace("-", "−") for number in estimate)
+    spread = "" if math.isnan(estimate.low) else f" [{low}, {high}]"
+    return "" if math.isnan(estimate.value) else value + spread
 
 
 def drop_table(drops: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -84,10 +100,10 @@ def drop_table(drops: pd.DataFrame, by: str) -> pd.DataFrame:
         "twins": ["uuas", "uuas_low", "uuas_high"],
         "drop": ["drop", "drop_low", "drop_high"],
     }
-    texts = {
+    cells = {
         name: [with_interval(*row) for row in drops[c].to_numpy()] for name, c in columns.items()
     }
-    return drops[[by]].assign(**texts)
+    return drops[[by]].assign(**cells)
 
 
 def _heading(name: object, numeric: bool) -> str:
@@ -103,23 +119,22 @@ def _cell(value: Any, spec: str, numeric: bool, short: bool) -> str:
     if isinstance(value, int | float):
         number = format(value, spec or ("," if isinstance(value, int) else ".3f"))
         return f'<td class="number">{number.replace("-", "−")}</td>'
-    if (found := re.fullmatch(_ESTIMATE, str(value))) and found["low"]:
-        interval = f'<span class="interval">[{found["low"]}, {found["high"]}]</span>'
-        return f'<td class="short">{found["value"]} {interval}</td>'
+    if isinstance(value, Estimate):
+        number, _, spread = as_text(value, spec or ".3f").partition(" ")
+        spread = spread and f' <span class="interval">{spread}</span>'
+        return f'<td class="short">{number or "–"}{spread}</td>'
     opening = '<td class="short">' if short else "<td>"
     return f"{opening}{html.escape(str(value))}</td>"
 
 
 def _as_numbers(column: pd.Series) -> pd.DataFrame:
-    """A column of `with_interval` texts as three of numbers. Any other stays as it is."""
-    texts = column[column.notna() & ~column.isin(["", "–", NOT_RUN])].astype(str)
-    found = texts.str.extract(f"^{_ESTIMATE}$")
-    words = found.low.isna().all() and not texts.str.contains(r"[.−]").any()  # such as "007"
-    if column.dtype.kind in "biuf" or found.value.isna().any() or words:
+    """A column with `Estimate`s as three of numbers. Any other stays as it is."""
+    if not any(isinstance(cell, Estimate) for cell in column):
         return column.to_frame()
-    numbers = found.replace("−", "-", regex=True).astype(float).dropna(axis=1, how="all")
-    names = {"value": column.name, "low": f"{column.name} low", "high": f"{column.name} high"}
-    return numbers.reindex(column.index).rename(columns=names)
+    rows = [
+        [*c] if isinstance(c, Estimate) else [None if c in ("", NOT_RUN) else c] for c in column
+    ]
+    return pd.DataFrame(rows, columns=[column.name, f"{column.name} low", f"{column.name} high"])
 
 
 def for_download(data: pd.DataFrame) -> str:
@@ -127,7 +142,10 @@ def for_download(data: pd.DataFrame) -> str:
     return as_csv(pd.concat(columns, axis=1).round(4))
 
 
-def table_html(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None) -> str:
+def table(
+    data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = None, *, folded: str = ""
+) -> None:
+    """A captioned table that can be downloaded. With `folded`, that line opens it."""
     specs = [(formats or {}).get(name, "") for name in data.columns]
     numeric = [kind.kind in "iuf" for kind in data.dtypes]
     short = [all(len(str(value)) <= 24 for value in column) for _, column in data.items()]
@@ -141,16 +159,15 @@ def table_html(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | No
         f'<a download="{name}.csv"'
         f' href="data:text/csv;charset=utf-8,{quote(for_download(data))}">CSV</a>'
     )
-    return (
+    shown = (
         '<figure class="result-table mathjax_ignore tex2jax_ignore"><div tabindex="0"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
         f"<figcaption>{html.escape(caption)} {link}</figcaption></figure>"
     )
-
-
-def table(data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = None) -> None:
-    """A captioned table that can be downloaded."""
-    display(HTML(table_html(data, caption, formats)))
+    if folded:
+        summary = f"<summary>{html.escape(folded)}</summary>"
+        shown = f'<details class="folded-table mathjax_ignore">{summary}{shown}</details>'
+    display(HTML(shown))
 
 
 def figure(chart: Any, caption: str, point: str = "") -> None:

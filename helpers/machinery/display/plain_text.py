@@ -15,14 +15,16 @@ LINE_HEIGHT = 17
 _LINE = r"(.{1,42})(?:\s+|$)|(.{42})"  # a phone has room for about this many letters
 
 
-def paragraphs(*lines: str, look: str = "") -> str:
+def paragraphs(*lines: str, look: str = "", role: str = "paragraph", icon: str = "") -> str:
     """HTML for a widget, in which MathJax finds nothing either. `look` is CSS."""
     safe = (html.escape(line) for line in lines if line)
     inert = (re.sub(r"[$\\]", r"<span>\g<0></span>", line) for line in safe)
-    return "".join(f'<p style="line-height:1.45;margin:4px 0;{look}">{line}</p>' for line in inert)
+    opening = f'<p role="{role}" style="line-height:1.45;margin:4px 0;{look}">'
+    opening += f'<i class="fa {icon}"></i> ' if icon else ""
+    return "".join(f"{opening}{line}</p>" for line in inert)
 
 
-def on_enter(box: widgets.Text, act: Callable[[], None]) -> None:
+def on_enter(box: widgets.Text, act: Callable[[], object]) -> None:
     """Act on Enter, but not when the box merely loses the focus."""
     box.on_msg(lambda _, message, __: act() if message.get("event") == "submit" else None)
 

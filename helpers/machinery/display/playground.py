@@ -16,9 +16,15 @@ from helpers.library.prompting.items import as_items
 from helpers.library.prompting.methods import Asking
 from helpers.library.prompting.tasks import Task, load_tasks
 from helpers.machinery.display.controls import both
-from helpers.machinery.display.guess_chart import as_read, bars, feature_name, record
 from helpers.machinery.display.plain_text import height_of, text_block
-from helpers.machinery.display.question_form import Example, QuestionForm
+from helpers.machinery.display.question_form import (
+    Example,
+    QuestionForm,
+    as_read,
+    bars,
+    feature_name,
+    record,
+)
 
 NOUN_FEATURES = ["case", "gender", "noun_number"]
 VERB_FEATURES = ["tense", "verb_number"]
@@ -51,14 +57,16 @@ def _built_in(names: Sequence[str], languages: Sequence[str]) -> list[Task]:
     return [task for code in languages for name in names for task in load_tasks(name, [code])]
 
 
-def _example(task: Task, asking: Callable[[Task], Asking]) -> Example:
-    """What the form opens on: a sentence of ours, or else the task's shortest dev item."""
+def _example(task: Task, asking: Callable[[Task], Asking], quote: bool = False) -> Example:
+    """What the form opens on: a sentence of ours or, with `quote`, the shortest dev item."""
     if task.language in _OPENINGS:
         sentence, noun, verb = _OPENINGS[task.language]
         if task.name in NOUN_FEATURES + VERB_FEATURES:
             return Example(sentence, verb if task.name in VERB_FEATURES else noun)
         if task.name == "subject_object":
             return _ROLES[task.language]
+    if not quote:
+        return Example("", "")
     item = _shortest(asking(task).data.dev).iloc[0]
     return Example(item.sentence, item.sentence[item.start : item.end], item.other)
 
@@ -119,36 +127,24 @@ def guesses(
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _verdicts(answers: pd.DataFrame, question: list[str]) -> pd.DataFrame:
-    """Each question's likeliest label in words, beside the right one if that is known."""
-    best = answers.sort_values("probability").drop_duplicates(question, keep="last")
-    texts = []
-    for row in best.to_dict("records"):
-        about = f"{row['feature']} of “{row['word']}”" if "feature" in row else f"“{row['word']}”"
-        check = ""
-        if right := row.get("right"):
-            check = ", which is right" if row["label"] == right else f", but it is {right}"
-        texts.append(f"{about}: the model says {row['label']}{check}.")
-    return best[question].assign(verdict=texts)
-
-
 def _static(answers: pd.DataFrame) -> Any:
-    question = [name for name in ("feature", "sentence", "word", "pattern") if name in answers]
-    data = answers.merge(_verdicts(answers, question), how="left").round(3)
+    question = ["feature", "sentence", "word", "pattern"]
+    best = answers.sort_values("probability").drop_duplicates(question, keep="last")
+    check = (", but it is " + best.right).where(best.label != best.right, ", which is right")
+    verdicts = best.feature + " of “" + best.word + "”: the model says " + best.label + check + "."
+    data = answers.merge(best[question].assign(verdict=verdicts), how="left").round(3)
     data = data.assign(word=data.word + " in: " + data.sentence).drop(columns="sentence")
-    if "read" in data:
-        data["read"] = "It read: " + data.read
-    fonts = {"verdict": {"fontWeight": "bold", "fontSize": 13}, "read": {}, "record": {}}
+    fonts = {"record": {}, "read": {}, "verdict": {"fontWeight": "bold", "fontSize": 13}}
     notes, top = [], 0
-    for name in reversed([name for name in fonts if name in data]):
+    for name, font in fonts.items():
         top -= height_of(data[name])
-        notes.append(text_block(name, top, **fonts[name]))
-    menus = [name for name in question if name in data and data[name].nunique() > 1]
+        notes.append(text_block(name, top, **font))
+    menus = [name for name in ("feature", "word", "pattern") if data[name].nunique() > 1]
     return charts.with_menus(bars(data, notes), data, menus)
 
 
 def _live(
-    answers: pd.DataFrame, tasks: Sequence[Task], asking: Callable[[Task], Asking]
+    answers: pd.DataFrame, tasks: Sequence[Task], asking: Callable[[Task], Asking], quote: bool
 ) -> QuestionForm:
     """The run's tasks are asked with its settings, and the others as `helpers.ask` would."""
     own = {feature_name(task): task for task in tasks}
@@ -157,19 +153,22 @@ def _live(
     def either(task: Task) -> Asking:
         return usual_asking(asking(tasks[0]).model, task) if task in extra else asking(task)
 
-    trained = list(dict.fromkeys(answers.get("feature", [])))
-    offered = [*(own[name] for name in trained), *own.values(), *extra]
-    form = QuestionForm(offered, either, partial(_example, asking=either), own_patterns=True)
-    if trained:  # `guesses` has left the weights in the cache
-        form.ask()
-    return form
+    offered = [*(own[name] for name in answers.feature.unique()), *own.values(), *extra]
+    example = partial(_example, asking=either, quote=quote)
+    # `guesses` has left the first one's weights in the cache.
+    return QuestionForm(offered, either, example, own_patterns=True).redraw()
 
 
 def prompt_explorer(
-    answers: pd.DataFrame, tasks: Sequence[Task], asking: Callable[[Task], Asking], caption: str
+    answers: pd.DataFrame,
+    tasks: Sequence[Task],
+    asking: Callable[[Task], Asking],
+    caption: str,
+    *,
+    quote: bool = False,
 ) -> None:
-    """The book shows `answers`, and JupyterLab a form that asks through `asking`.
+    """The book shows `answers`, from `guesses`, and JupyterLab a form that asks through `asking`.
 
-    `answers` is from `guesses`, or any table of sentence, word, pattern, label and probability.
+    `quote` lets the form open on a task's own item, where we have no sentence for it.
     """
-    both(lambda: _live(answers, tasks, asking), _static(answers), caption)
+    both(lambda: _live(answers, tasks, asking, quote), _static(answers), caption)

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import altair as alt
 import ipywidgets as widgets
 import pandas as pd
 import regex
@@ -15,13 +15,13 @@ from helpers.library.errors import InputError
 from helpers.library.pictures import style
 from helpers.library.prompting import prompts
 from helpers.library.prompting.asking import HeldOut, held_out
-from helpers.library.prompting.doubts import doubts
 from helpers.library.prompting.items import occurrences
 from helpers.library.prompting.methods import Asking
 from helpers.library.prompting.pet import PatternModel
 from helpers.library.prompting.task_file import check_pattern
 from helpers.library.prompting.tasks import Task
-from helpers.machinery.display import guess_chart
+from helpers.machinery.display import page, typed
+from helpers.machinery.display.controls import Busy, Caption, Panel, Verdict
 from helpers.machinery.display.plain_text import on_enter, paragraphs
 
 MAX_WORDS = 100  # each becomes a button
@@ -36,12 +36,49 @@ class Example(NamedTuple):
     other: str = ""  # the verb, in a question about two words
 
 
-def patterns_of(task: Task) -> list[str]:
-    return list(dict.fromkeys([task.before, task.in_place, *task.patterns]))
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
 
 
-class QuestionForm(widgets.VBox):
-    """Loads and trains only when the reader presses Ask. What is ready answers at once."""
+def feature_name(task: Task) -> str:
+    return page.task_name(task.name, task.language)
+
+
+def as_read(pattern: str, item: Any) -> str:
+    return f"It read: {'[MASK]'.join(prompts.fill(pattern, item))}"
+
+
+def record(dev: HeldOut) -> str:
+    """How far a way of asking can be trusted."""
+    score = dev.accuracy
+    spread = "" if pd.isna(score.low) else f" (95% interval {score.low:.0%} to {score.high:.0%})"
+    verdict = "" if dev.beats_guessing else " The model is not clearly better: do not trust it."
+    return (
+        f"Asked like this, the model is right on {score.value:.0%} of {dev.items} held-out"
+        f" items{spread}. Always giving the commonest label gets {dev.majority:.0%}.{verdict}"
+    )
+
+
+def bars(data: pd.DataFrame, more: Sequence[Any] = ()) -> Any:
+    """A bar for each `label`, as long as its `probability`."""
+    share = alt.X("probability:Q", title="Probability among the labels").scale(domain=[0, 1])
+    base = alt.Chart().encode(
+        x=share.axis(format=".0%", tickCount=4),
+        y=alt.Y("label:N", title=None),
+        tooltip=["label:N", alt.Tooltip("probability:Q", title="probability", format=".1%")],
+    )
+    numbers = base.mark_text(align="left", dx=4, color=style.INK).encode(
+        text=alt.Text("probability:Q", format=".0%")
+    )
+    chart = alt.layer(base.mark_bar(color=style.BLUE), numbers, *more, data=data)
+    return chart.properties(width=style.WIDTH - 120, height=alt.Step(26))
+
+
+class QuestionForm(Panel):
+    """Loads and trains only when the reader presses Ask. What is ready answers at once.
+
+    With `own_patterns` the reader may try ways that fail. Without, it refuses where `ask` does.
+    """
 
     def __init__(
         self,
@@ -51,8 +88,9 @@ class QuestionForm(widgets.VBox):
         *,
         own_patterns: bool,
     ) -> None:
-        self._tasks = {guess_chart.feature_name(task): task for task in tasks}
-        self._asking, self._example = asking, example
+        super().__init__(self._answer, "Ask")
+        self._tasks = {feature_name(task): task for task in tasks}
+        self._asking, self._example, self._own_patterns = asking, example, own_patterns
         self._askings: dict[str, Asking] = {}
         self._ready: dict[tuple[str, str, bool], tuple[PatternModel, HeldOut]] = {}
         self._is_changing = False
@@ -67,9 +105,6 @@ class QuestionForm(widgets.VBox):
         self.way = widgets.Dropdown(description="Ask with", **wide)
         self.pattern = widgets.Text(description="Pattern", **wide)
         self.trained = widgets.Checkbox(True, description="Fine-tune first")
-        self.button = widgets.Button(description="Ask", button_style="primary")
-        self.status, self.caption = widgets.HTML(**wide), widgets.HTML(**wide)
-        self.progress, self.picture = widgets.Output(), widgets.Output()
 
         label = widgets.Label("Word", layout={"min_width": "84px", "justify_content": "flex-end"})
         label.layout.display = "flex"
@@ -77,20 +112,16 @@ class QuestionForm(widgets.VBox):
         rows = [self.feature, self.sentence, widgets.HBox([label, self.word])]
         if own_patterns:
             rows += [self.phrase, self.verb, self.way, self.pattern, self.trained]
-        super().__init__([*rows, self.button, self.status, self.progress])
-        self.children += (self.picture, self.caption)
+        self.children = [*rows, *self.results]
 
         self._follow(self.feature, self._offer_feature)
         self._follow(self.way, self._offer_pattern)
-        self._follow(self.word)
-        self._follow(self.verb)
-        self._follow(self.trained)
-        self._follow(self.sentence, self._offer_words, typing=True)
-        self._follow(self.phrase, self._offer_phrase, typing=True)
-        self._follow(self.pattern, typing=True)
+        self._follow(self.sentence, self._offer_words)
+        self._follow(self.phrase, lambda: self._offer_words(_normal(self.phrase.value)))
+        for control in (self.word, self.verb, self.trained, self.pattern):
+            self._follow(control, lambda: None)
         for box in (self.sentence, self.phrase, self.pattern):
-            on_enter(box, self.ask)
-        self.button.on_click(lambda _: self.ask())
+            on_enter(box, self.redraw)
         self._change(self._offer_feature, typing=False)
 
     @property
@@ -98,17 +129,11 @@ class QuestionForm(widgets.VBox):
         return self._tasks[self.feature.value]
 
     @property
-    def _text(self) -> str:
-        return unicodedata.normalize("NFC", self.sentence.value)
-
-    @property
     def _choice(self) -> tuple[str, str, bool]:
         return self.feature.value, self.pattern.value, self.trained.value
 
-    def _follow(
-        self, control: Any, offer: Callable[[], None] = lambda: None, *, typing: bool = False
-    ) -> None:
-        control.observe(lambda _: self._change(offer, typing), "value")
+    def _follow(self, control: Any, offer: Callable[[], None]) -> None:
+        control.observe(lambda _: self._change(offer, isinstance(control, widgets.Text)), "value")
 
     def _change(self, offer: Callable[[], None], typing: bool) -> None:
         """Bring the other controls into line, and leave no answer to an earlier question."""
@@ -120,10 +145,11 @@ class QuestionForm(widgets.VBox):
         finally:
             self._is_changing = False
         self.verb.layout.display = None if "{other}" in self.pattern.value else "none"
-        self.picture.outputs, self.caption.value = (), ""
         if self._choice in self._ready and not typing:
-            self.ask()
+            self.redraw()
         else:
+            self.clear()
+            self.picture.outputs = ()
             self.status.value = paragraphs(self._invitation())
 
     def _invitation(self) -> str:
@@ -138,28 +164,27 @@ class QuestionForm(widgets.VBox):
 
     def _offer_feature(self) -> None:
         """The feature's own patterns, and its example unless the reader has typed a sentence."""
-        place = self.way.index or 0
-        patterns = patterns_of(self.task)
+        task, place = self.task, self.way.index or 0
+        patterns = list(dict.fromkeys([task.before, task.in_place, *task.patterns]))
         self.way.options = [(prompts.sketch(pattern), pattern) for pattern in patterns]
         self.way.index = min(place, len(patterns) - 1)
         self._offer_pattern()
-        example, before = self._example(self.task), self._shown_example
+        example, before = self._example(task), self._shown_example
         if self.sentence.value.strip() in ("", before.sentence) and example != before:
             self._shown_example = example
             self.sentence.value = example.sentence
-            self.phrase.value = "" if example.word in _WORD.findall(self._text) else example.word
+            self.phrase.value = (
+                "" if example.word in _WORD.findall(example.sentence) else example.word
+            )
             self._offer_words(example.word)
             self.verb.value = example.other or self.verb.value
 
     def _offer_pattern(self) -> None:
         self.pattern.value = self.way.value
 
-    def _offer_phrase(self) -> None:
-        self._offer_words(unicodedata.normalize("NFC", self.phrase.value.strip()))
-
     def _offer_words(self, wanted: str = "") -> None:
         """A button for each word, so that a repeated word is chosen by its place."""
-        text, phrase = self._text, unicodedata.normalize("NFC", self.phrase.value.strip())
+        text, phrase = _normal(self.sentence.value), _normal(self.phrase.value)
         matches = [*_WORD.finditer(text), *(occurrences(text, phrase) if phrase else [])]
         spans = list(dict.fromkeys(match.span() for match in matches))[:MAX_WORDS]
         words = [text[start:end] for start, end in spans]
@@ -177,8 +202,7 @@ class QuestionForm(widgets.VBox):
         self.verb.options = list(dict.fromkeys(words))
         self.verb.value = verb if verb in words else None
 
-    def _item(self) -> pd.DataFrame:
-        text = self._text
+    def _item(self, text: str) -> pd.DataFrame:
         count = len(_WORD.findall(text))
         if not count:
             raise InputError("Type a sentence first.")
@@ -192,75 +216,38 @@ class QuestionForm(widgets.VBox):
         row = {"sentence": text, "word": text[start:end], "start": start, "end": end}
         return pd.DataFrame([row | {"other": self.verb.value or ""}])
 
-    @contextmanager
-    def _busy(self) -> Iterator[None]:
-        """Only the button is locked: locking a box would take the focus from whoever types."""
-        self.button.disabled, self.button.description = True, "Working…"
-        self.button.icon = "spinner spin"
-        try:
-            with self.progress:  # which also shows an unforeseen error
-                self.progress.clear_output()
-                self.status.value = paragraphs("Working…")
-                yield
-                self.progress.clear_output()
-        finally:
-            self.button.disabled, self.button.description, self.button.icon = False, "Ask", ""
-
-    def _prepared(self) -> tuple[PatternModel, HeldOut]:
+    def _prepare(self, asking: Asking) -> Iterator[Any]:
         feature, pattern, trained = self._choice
-        if self._choice in self._ready:
-            return self._ready[self._choice]
-        if feature not in self._askings:
-            self._say(f"Reading the items for {feature}. What is missing is downloaded first.")
-            self._askings[feature] = self._asking(self.task)
-        asking = self._askings[feature]
-        self._say(f"Loading {asking.model.label}. The first time, it is downloaded.")
+        yield Busy(f"Loading {asking.model.label}, which is a download the first time")
         asking.model.masked_lm()
         # Only the usual pattern's weights are worth their room in the cache.
         asker = replace(asking.through(pattern, trained=trained), keep=pattern == self.task.before)
         if trained:
-            self._say(
-                f"Fine-tuning on {len(asking.data.train)} labelled items of {feature}."
-                " The first time, this takes about a minute."
-            )
+            items = len(asking.data.train)
+            yield Busy(f"Fine-tuning on {items} items of {feature}, about a minute the first time")
             asker.network  # noqa: B018
-        self._say(f"Testing it on {len(asking.data.dev)} held-out items.")
+        yield Busy(f"Testing it on {len(asking.data.dev)} held-out items")
         self._ready[self._choice] = asker, held_out(asker)
         self._ready = dict(list(self._ready.items())[-KEPT:])
-        return self._ready[self._choice]
 
-    def _say(self, doing: str) -> None:
-        self.status.value = paragraphs(f"Working… {doing}")
-
-    def ask(self) -> None:
-        self.picture.outputs, self.caption.value = (), ""
-        with self._busy():
-            try:
-                self._answer(self._item())
-            except InputError as error:
-                self.status.value = paragraphs(str(error))
-            except BaseException:
-                self.status.value = paragraphs("That stopped short. Press Ask to try again.")
-                raise
-
-    def _answer(self, item: pd.DataFrame) -> None:
-        asker, dev = self._prepared()
+    def _answer(self) -> Iterator[Any]:
+        text = _normal(self.sentence.value)
+        item, feature = self._item(text), self.feature.value
+        if feature not in self._askings:
+            yield Busy(f"Reading the items for {feature}, after any downloads")
+            self._askings[feature] = self._asking(self.task)
+        yield from typed.doubts(text, self._askings[feature].data.pool, self.task.language)
+        if self._choice not in self._ready:
+            yield from self._prepare(self._askings[feature])
+        asker, dev = self._ready[self._choice]
+        if not (dev.beats_guessing or self._own_patterns):
+            raise InputError(f"{record(dev)} So it gives no answer. Choose another feature.")
         shares = softmax(asker.ask(item)[0].astype(float))
-        table = pd.DataFrame({"label": asker.data.labels, "probability": shares})
-        likeliest = table.label[table.probability.idxmax()]
-        verdict = f"{self.feature.value} of “{self.word.label}”: the model says {likeliest}."
-        chart = style.themed(guess_chart.bars(table)).properties(description=verdict)
-        picture = style.bundle(chart.to_dict())
-        warnings = doubts(self._text, self.task.language, asker.data.pool)
-
-        self.status.value = paragraphs(verdict, look="font-weight:bold")
-        self.status.value += paragraphs(*(f"⚠ {warning}" for warning in warnings))
-        self.picture.outputs = ({"output_type": "display_data", "data": picture, "metadata": {}},)
-        self.caption.value = paragraphs(
-            f"It read: {guess_chart.as_read(asker.pattern, next(item.itertuples()))}",
-            guess_chart.record(dev),
-            self._caveat(),
-        )
+        label = asker.data.labels[shares.argmax()]
+        yield Verdict(f"{feature} of “{self.word.label}”: the model says {label}.")
+        yield bars(pd.DataFrame({"label": asker.data.labels, "probability": shares}))
+        read = as_read(asker.pattern, next(item.itertuples()))
+        yield from map(Caption, (read, record(dev), self._caveat()))
 
     def _caveat(self) -> str:
         if not self.trained.value:

@@ -1,8 +1,7 @@
 """The form in which a rater answers a survey."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -46,27 +45,30 @@ class RatingForm(widgets.VBox):
         steps = widgets.HBox([self.back, self.forward])
         super().__init__([who, task, self.card, steps, self.status, self.file])
 
-        self.rater.observe(lambda _: self._renamed(), "value")
+        self.rater.observe(self._renamed, "value")
         on_enter(self.rater, self._entered)
-        self.saved.observe(lambda _: self._picked(), "value")
-        self.back.on_click(lambda _: self._step(-1))
-        self.forward.on_click(lambda _: self._step(1))
-        self._show(0, {})
-        self._resume()
+        self.saved.observe(self._picked, "value")
+        self.back.on_click(lambda _: self._go(lambda _: max(self._place - 1, 0)))
+        self.forward.on_click(lambda _: self._go(lambda _: self._place + 1))
+        self._show(0)
+        self._go(self._unrated)
 
     @property
     def _path(self) -> Path:
         return ratings.rater_file(self._folder, self.rater.value)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        """Whatever is wrong with the name or the file is explained in place."""
+    def _go(self, choose: Callable[[dict[str, int]], int]) -> None:
+        """Show the place that is chosen from this rater's answers, or say what is wrong."""
         self.status.value, self._pressed_enter = "", False
         try:
-            yield
+            given = ratings.own_ratings(self._path)
+            place = choose(given)
+            place = self._unrated(given) if place >= len(self._pairs) else place
+            if place != self._place:
+                self._show(place)
+            self._describe(given)
         except (InputError, OSError) as error:
-            self.status.value = paragraphs(f"⚠ Nothing was saved. {error}")
-            self.file.value = ""
+            self.status.value, self.file.value = paragraphs(f"⚠ Nothing was saved. {error}"), ""
         self._list_raters()
 
     def _unrated(self, given: dict[str, int], start: int = 0) -> int:
@@ -74,66 +76,47 @@ class RatingForm(widgets.VBox):
         places = [*range(start, len(self._pairs)), *range(start)]
         return next((i for i in places if self._pairs[i] not in given), len(self._pairs))
 
-    def _resume(self) -> None:
-        with self._explained():
-            given = ratings.own_ratings(self._path)
-            self._show(self._unrated(given), given)
-            self._describe(given)
-
     def _entered(self) -> None:
-        self._resume()
+        self._go(self._unrated)
         self._pressed_enter = True
 
-    def _renamed(self) -> None:
+    def _renamed(self, _: object) -> None:
         """Without Enter a click may be on its way, so the pair stays if this rater needs it."""
-        if self._pressed_enter:
-            self._resume()
-            return
-        with self._explained():
-            given = ratings.own_ratings(self._path)
-            if self._place == len(self._pairs):
-                self._show(self._unrated(given), given)
-            elif self._pairs[self._place] in given:
-                note = f"{self._path.stem} had already rated pair {self._place + 1}, which stands."
-                self.status.value = paragraphs(note)
-                self._show(self._unrated(given), given)
-            self._describe(given)
 
-    def _picked(self) -> None:
+        def stay(given: dict[str, int]) -> int:
+            if self._place == len(self._pairs) or self._pairs[self._place] not in given:
+                return self._place
+            note = f"{self._path.stem} had already rated pair {self._place + 1}, which stands."
+            self.status.value = paragraphs(note)
+            return self._unrated(given)
+
+        self._go(self._unrated if self._pressed_enter else stay)
+
+    def _picked(self, _: object) -> None:
         if self.saved.value is not None:
             self.rater.value = self.saved.value
-            self._resume()
-
-    def _step(self, by: int) -> None:
-        with self._explained():
-            given = ratings.own_ratings(self._path)
-            self._show(min(max(self._place + by, 0), len(self._pairs)), given)
-            self._describe(given)
+            self._go(self._unrated)
 
     def _rate(self, button: widgets.Button) -> None:
-        if button not in self._buttons:
-            return
-        with self._explained():
-            path, rating = self._path, int(button.description)
-            ratings.save_rating(path, self._form, self._pairs[self._place], rating)
-            given = ratings.own_ratings(path)
+        def save(given: dict[str, int]) -> int:
+            pair, rating = self._pairs[self._place], int(button.description)
+            ratings.save_rating(self._path, self._form, pair, rating)
+            given[pair] = rating
             self.status.value = paragraphs(f"Saved {rating} for pair {self._place + 1}.")
             self._describe(given)
             for other in self._buttons:
                 other.disabled = True
             time.sleep(PAUSE)
-            self._show(self._unrated(given, self._place), given)
-            self._describe(given)
+            return self._unrated(given, self._place)
 
-    def _show(self, place: int, given: dict[str, int]) -> None:
+        if button in self._buttons:
+            self._go(save)
+
+    def _show(self, place: int) -> None:
         """Put a pair on screen, with fresh buttons."""
-        total = len(self._pairs)
-        self._place = self._unrated(given) if place == total else place
-        self._buttons = []
-        if self._place == total:
-            self.card.children = [
-                widgets.HTML(paragraphs(f"All {total} pairs are rated and saved."))
-            ]
+        self._place, self._buttons, total = place, [], len(self._pairs)
+        if place == total:
+            self.card.children = [widgets.HTML(f"All {total} pairs are rated and saved.")]
             return
         for rating in ratings.SCALE:
             button = widgets.Button(description=str(rating), layout={"width": "3.5em"})
@@ -173,11 +156,6 @@ class RatingForm(widgets.VBox):
         self.saved.index = 0
 
 
-def rating_panel(form: pd.DataFrame, folder: Path) -> widgets.VBox:
-    """Opens on the first pair that the rater has not answered."""
-    return RatingForm(form, folder)
-
-
 def _static(shown: pd.DataFrame) -> Any:
     keys = {True: "An attention trial: the twin of another sentence.", False: "A real pair."}
     data = shown[["first", "second"]].assign(
@@ -200,4 +178,4 @@ def _static(shown: pd.DataFrame) -> Any:
 
 def rating_explorer(form: pd.DataFrame, shown: pd.DataFrame, folder: Path, caption: str) -> None:
     """The live form rates `form`. The static one pages through `shown` and reveals its key."""
-    both(lambda: rating_panel(form, folder), _static(shown), caption)
+    both(lambda: RatingForm(form, folder), _static(shown), caption)

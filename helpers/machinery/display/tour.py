@@ -46,19 +46,11 @@ def _slider() -> widgets.Widget:
         contrast = Contrast(parsing.shipped("labelled").encoder, sentences, "Number", also=LAYERS)
         contrast.direction(LAYER)
         form = dial.form(contrast, Paradigms(sentences), AGREEING, LAYER)
-        part.children = [form]
+        loader.children = [form]
         form.redraw()
 
-    def press(_: object) -> None:
-        button.disabled = True
-        loader.redraw()
-        button.disabled = False
-
-    button = widgets.Button(description="Load the slider", button_style="primary")
-    button.on_click(press)
-    loader = controls.Panel(load)
-    part = widgets.VBox([button, loader])
-    return part
+    loader = controls.Panel(load, "Load the slider")
+    return loader
 
 
 def show(parameters: Mapping[str, Any]) -> None:

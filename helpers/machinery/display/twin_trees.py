@@ -57,9 +57,8 @@ def form(text: str, seed: int = 0) -> Panel:
     loaded = set()
 
     def draw(text: str, condition: str, seed: int) -> Iterator[Any]:
-        typed.words_in(text)
+        yield from typed.remarks(text)
         yield Busy("Reading the sentence" if "model" in loaded else LOADING_MODEL)
-        yield from typed.remarks(text, model=parsing.shipped("labelled").encoder)
         original = parsing.parse(text)
         loaded.add("model")
         alone = arcs.draw(arcs.tree_rows(original, title="Your sentence"))

@@ -1,12 +1,12 @@
 """What a reader types into an explorer: its tree, and what the explorer should say about it."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+
+import regex
 
 from helpers.library.corpus import given
+from helpers.library.corpus.languages import NAMES, is_english, other_language
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
 
 LONGEST = 60  # words
@@ -14,96 +14,60 @@ NOTHING_TO_REPLACE = (
     "Nothing in this sentence can be replaced, so it has no twin. That takes a common noun, verb, "
     "adjective or adverb, and other words in the bank that fit its place."
 )
-# Common words of each language. Those of the others that are also English words are left out.
-_COMMON = {
-    "English": "the and of to that with this these it you he she they we are were have has his my",
-    "German": "der das dem ein eine einen einem und ist sind nicht ich wir sie mit auf zu im für",
-    "Spanish": "el la los las un una es está están y que por del en muy mi yo para se",
-    "French": "le la les un une des est sont et je il elle nous dans sur avec du ne pas au",
-    "Italian": "il la gli le un una è sono e che di della nel sul ho molto",
-    "Portuguese": "os um uma é são e que não em na da eu você está",
-    "Dutch": "de het een en zijn niet ik wij op voor naar",
-    "Swedish": "och är att det en ett jag inte på har",
-    "Icelandic": "og er að ég ekki það hann hún í á við",
-    "Finnish": "ja ei että hän minä se ovat oli mutta",
-    "Polish": "jest się nie że na w z są",
-    "Turkish": "bir ve bu için çok değil ile",
-}
-_WORDS = {language: set(words.split()) for language, words in _COMMON.items()}
+# A word, the stop after it, any closing quotes, and the first letter of what follows.
+_STOP = regex.compile(
+    r"(?<![\w.])((?:\w|\.(?=\w))*+)(\.(?!\.)|[!?।。！？]++)([\p{Pi}\p{Pf}\"')]*+)(?=\W*+(\w))"
+)
 
 
-def words_in(text: str) -> list[str]:
-    if not re.search(r"\w", text):
+def check_length(text: str) -> None:
+    if not regex.search(r"\w", text):
         raise InputError("Type a sentence, and press Enter.")
     count = len(text.split())
-    if count <= LONGEST:
-        words = given.as_sentences([text])[0].words
-        count = len(words)
-    if count > LONGEST:
+    if count > LONGEST or (count := len(given.as_sentences([text])[0])) > LONGEST:
         raise InputError(f"That is {count:,} words. Type one sentence of at most {LONGEST}.")
-    return words
 
 
-def count_sentences(words: Sequence[str]) -> int:
-    """By the stops that stand alone, which those of "Dr." and "3.5" do not."""
-    count, stop = 1, ""
-    for before, word in zip(["", *words], words, strict=False):
-        if re.fullmatch(r"\.|[!?]+", word) or word == "I.":
-            stop = word
-        elif stop and word[0].isalnum():
-            count += stop == "." or before == stop or not word[0].islower()  # not: "Go!" he said
-            stop = ""
+def count_sentences(text: str) -> int:
+    """A stop after an abbreviation, an initial, an ordinal or a quoted cry ends no sentence."""
+    from spacy.lang import de, en, es
+
+    listed = en.TOKENIZER_EXCEPTIONS | de.TOKENIZER_EXCEPTIONS | es.TOKENIZER_EXCEPTIONS
+    count = 1
+    for word, stop, quotes, following in _STOP.findall(text):
+        if stop == ".":
+            is_short = regex.fullmatch(r"\d{1,2}|(.*\.)?\p{L}", word)
+            count += word == "I" or not (is_short or f"{word}." in listed)
+        else:
+            count += not (quotes and following.islower())
     return count
 
 
-def _lowered(words: Iterable[str]) -> list[str]:
-    return [word.lower() for word in words if word.isalpha()]
+def doubts(text: str, examples: Sequence[Sentence], language: str = "") -> Iterator[str]:
+    """Why the result for a text may mislead. It is refused if it is clearly not in `language`.
 
-
-def _script(word: str) -> str:
-    return unicodedata.name(word[0], "").partition(" ")[0]
-
-
-def _is_foreign(words: list[str], seen: list[str], own: str | None, model: Model | None) -> bool:
-    """Judged by letters and by common words, since a nonsense sentence has little else."""
-    scripts = set(map(_script, seen)) or {"LATIN"}
-    if 2 * sum(_script(word) not in scripts for word in words) > len(words):
-        return True
-    familiar = set(seen) | _WORDS.get(own or "", set())
-    at_home = sum(word in familiar for word in words)
-    abroad = max(sum(word in common - familiar for word in words) for common in _WORDS.values())
-    if abroad > at_home:
-        return True
-    if not model or own != "English" or at_home or len(words) < 3:
-        return False
-    whole = sum(len(model.tokenizer.tokenize(f" {word}")) == 1 for word in words)
-    return 3 * whole < len(words)
-
-
-def _language(words: list[str]) -> str | None:
-    """That of many sentences' words, if it is a listed one."""
-    hits = {name: sum(word in common for word in words) for name, common in _WORDS.items()}
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] > 0.1 * len(words) else None
-
-
-def remarks(
-    text: str, examples: Sequence[Sentence] = (), model: Model | None = None
-) -> Iterator[str]:
-    """Why the result for a text may mislead. It should be in the examples' language, or English."""
-    if any(example.text == text for example in examples):
-        return
-    words = words_in(text)
-    if (count := count_sentences(words)) > 1:
+    Without that code, the language is the examples'. Any but English is then only a guess.
+    """
+    if (count := count_sentences(text)) > 1:
         yield f"This looks like {count} sentences. They are read as one, so try one at a time."
-    seen = _lowered(word for example in examples for word in example.words)
-    own = _language(seen) if examples else "English"
-    if _is_foreign(_lowered(words), seen, own, model):
-        expected = "English" if own == "English" else "the treebank's language"
-        yield (
-            f"This does not look like {expected}, which is all that this explorer was made for. "
-            "If it is another language, the result means little."
+    if language not in NAMES and (not examples or is_english(examples)):
+        language = "en"
+    if other := other_language(text, language):
+        raise InputError(
+            f"This looks like {other}, not {NAMES[language]}. Type a sentence in {NAMES[language]}."
+            " For another language, run a chapter on its treebank or choose a task in it."
         )
+    if language not in NAMES:
+        usual = other_language(" ".join(example.text for example in examples[:20]))
+        if any(other_language(text, code) for code, name in NAMES.items() if name == usual):
+            yield "This does not look like the treebank's language, so the result may mean little."
+
+
+def remarks(text: str, examples: Sequence[Sentence] = ()) -> Iterator[str]:
+    """An explorer's checks and `doubts`, for a text that is not one of its examples."""
+    if not any(example.text == text for example in examples):
+        check_length(text)
+        yield from doubts(text, examples)
 
 
 def tree(text: str, examples: Sequence[Sentence], parser: str | None) -> Sentence:
