@@ -28,6 +28,7 @@ _HOMES = {
     "load_probe": "library.probing.probe",
     "load_treebank": "library.corpus.datasets",
     "parse": "library.probing.parsing",
+    "plot": "library.pictures.plotting",
     "prefer": "library.behaviour.preference",
     "read_items": "library.prompting.items",
     "read_pairs": "library.behaviour.pair_files",
@@ -36,6 +37,7 @@ _HOMES = {
     "start": "machinery.running.notebook",
     "surprisal": "library.behaviour.surprise",
     "twins": "library.anomaly.twins",
+    "verdict": "library.verdicts",
     "word_bank": "library.anomaly.twins",
     "write_treebank": "library.corpus.treebank",
 }

@@ -32,6 +32,17 @@ def test_no_packages_import_each_other():
     assert order.index("machinery.display") < order.index("machinery.running")
 
 
+def test_no_two_modules_import_each_other():
+    graph = defaultdict(set)
+    for path in (ROOT / "helpers").glob("*/**/*.py"):
+        own = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                graph[own] |= {node.module, *(f"{node.module}.{a.name}" for a in node.names)}
+    assert "helpers.library.encoding.vectors" in graph["helpers.library.encoding.models"]
+    graphlib.TopologicalSorter(graph).prepare()
+
+
 def test_every_public_name_has_a_docstring_and_a_place_in_the_manual():
     manual = (ROOT / "docs" / "library.md").read_text()
     for name in helpers.__all__:

@@ -2,9 +2,8 @@ from math import nan
 
 import pytest
 
-from helpers.library import intervals
+import helpers
 from helpers.library.intervals import Estimate
-from helpers.machinery import verdicts
 from helpers.machinery.display import page
 
 
@@ -21,7 +20,7 @@ from helpers.machinery.display import page
     ],
 )
 def test_a_level(low, high, baseline, expected):
-    assert verdicts.about_level(Estimate(0.7, low, high), 0.7, baseline) == expected
+    assert helpers.verdict((0.7, low, high), 0.7, baseline=baseline) == expected
 
 
 @pytest.mark.parametrize(
@@ -36,13 +35,13 @@ def test_a_level(low, high, baseline, expected):
     ],
 )
 def test_a_claim_in_words(ours, direction, ceiling):
-    assert verdicts.about_direction(ours) == direction
-    assert verdicts.about_ceiling(ours, 0.33) == ceiling
+    assert helpers.verdict(ours) == direction
+    assert helpers.verdict(ours, 0.33, ceiling=True) == ceiling
 
 
 def test_too_few_sentences_give_no_interval_and_no_conclusion():
-    few = intervals.mean([1, 0, 0, 0, 0, 0, 0, 0] * 9, clusters=[i // 8 for i in range(72)])
+    few = helpers.interval([1, 0, 0, 0, 0, 0, 0, 0] * 9, clusters=[i // 8 for i in range(72)])
     assert page.points(few) == "12.5 points (too few sentences for an interval)"
     assert page.by_sign(few, "It loses.", "It gains.", "No change.") == "Too few sentences to tell."
     assert page.as_text(few) == "0.125" and "too few" in f"{few}"
-    assert intervals.mean(range(10)).low < 4.5
+    assert helpers.interval(range(10)).low < 4.5

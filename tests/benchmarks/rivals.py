@@ -76,7 +76,7 @@ def encode_sorted() -> Timing:
 
 def _race(name: str, environment: str) -> Timing:
     model = Model(name, "cpu")
-    pairs = pair_files.blimp().query("condition == @PARADIGM").head(PAIRS[name])
+    pairs = pair_files.blimp([PARADIGM]).head(PAIRS[name])
     job = json.dumps([name, model.is_masked, pairs[["good", "bad"]].to_numpy().ravel().tolist()])
     with empty_cache():
         helpers.prefer(model, pairs.head(2))

@@ -46,7 +46,7 @@ def questions() -> Questions:
 
 
 def layer_7(sentences: Sequence[Sentence]) -> list[np.ndarray]:
-    return BERT.vectors(sentences, 7, compact=True)
+    return list(vectors.encode(BERT, words_of(sentences), [7])[7])
 
 
 def _test_uuas(matrix: np.ndarray) -> float:
@@ -118,7 +118,7 @@ def encode() -> Timing:
 
 
 def substitute() -> Timing:
-    how, data = Substituter(word_bank(ewt(), SETTINGS.counting_text)), ewt()
+    how, data = Substituter(word_bank(ewt(), counting_text=SETTINGS.counting_text)), ewt()
     text = datasets.counting_text(data, SETTINGS.counting_text)
     sentences = how.bank.eligible([s for part in data.splits.values() for s in part])
     gaps = list(map(how.bank.gaps, sentences))

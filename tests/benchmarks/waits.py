@@ -110,6 +110,6 @@ def rerun() -> Timing:
 
 def quick() -> Timing:
     with _sides() as (old, new):
-        slow, fast, rest = old.run("10"), new.run("10"), new.run()
+        slow, fast, rest = old.run("10"), new.run(*map(str, range(1, 11))), new.run()
         note = f"chapters 1 to 10 and the book; the later ones add {rest:.0f} s; quality is UUAS"
         return Timing(slow, fast, old.uuas(), new.uuas(), note)

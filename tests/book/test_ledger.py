@@ -6,18 +6,19 @@ import pytest
 from myst_parser.mdit_to_docutils.base import default_slugify
 
 from helpers import InputError
-from helpers.machinery import verdicts
-from helpers.machinery.display import evidence, ledger
-from helpers.machinery.running import outputs
+from helpers.library import verdicts
+from helpers.machinery.display import ledger
+from helpers.machinery.folder import RunFolder
+from helpers.machinery.running import findings, outputs
 from helpers.machinery.running.chapters import CHAPTERS
 
-SECTIONS = [(chapter, heading) for chapter, own in evidence.SECTIONS.items() for heading in own]
+SECTIONS = [(name, heading) for name, chapter in CHAPTERS.items() for heading in chapter.findings]
 
 
 @pytest.mark.parametrize("chapter, heading", SECTIONS)
 def test_every_link_to_evidence_has_its_heading(chapter, heading):
-    assert evidence.headings(CHAPTERS[chapter].source).count(heading) == 1
-    assert evidence.anchor(heading) == default_slugify(heading)
+    assert findings.headings(CHAPTERS[chapter].source).count(heading) == 1
+    assert findings.anchor(heading) == default_slugify(heading)
 
 
 @pytest.mark.parametrize(
@@ -27,28 +28,30 @@ def test_every_link_to_evidence_has_its_heading(chapter, heading):
         ("pet_lean context", "09_comparison", "Does the prompt's meaning do any work?"),
         ("xlm-roberta-large pet_lean de case context", "08_prompting", "Setup by setup"),
         ("pet_lean de case 500", "08_prompting", "Do more labels help?"),
+        ("gpt2 decoder_few_shot over majority", "14_beyond", "Prompt a decoder"),
     ],
 )
 def test_a_finding_leads_to_its_section(finding, chapter, heading):
-    assert evidence.section(finding) == (chapter, heading)
+    assert findings.section(finding) == (CHAPTERS[chapter], heading)
 
 
 def test_a_finding_without_a_section_is_an_error():
-    with pytest.raises(InputError, match="'replaced' has no section"):
-        evidence.section("replaced")
+    with pytest.raises(InputError, match="'replace' is not declared"):
+        findings.section("replace")
 
 
 def test_a_link_names_a_section_only_if_the_runs_page_has_it(tmp_path):
     source = CHAPTERS["09_comparison"].source
     notebook = nbformat.read(source, 4)
+    (tmp_path / "notebooks").mkdir()
 
     def link():
-        return evidence.Evidence(tmp_path).link("case de", "here")
+        return findings.Findings(RunFolder(tmp_path)).link("case de", "here")
 
     assert link() == "[here](09_comparison.ipynb)"
-    nbformat.write(outputs.not_run(notebook, source.stem), tmp_path / source.name)
+    nbformat.write(outputs.not_run(notebook, source.stem), tmp_path / "notebooks" / source.name)
     assert link() == "[here](09_comparison.ipynb)"
-    nbformat.write(notebook, tmp_path / source.name)
+    nbformat.write(notebook, tmp_path / "notebooks" / source.name)
     assert link() == "[here](09_comparison.ipynb#is-case-out-of-reach)"
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from helpers.machinery.storage.measurements import Measurements
 from playwright.sync_api import expect
 from support import ROOT
 
@@ -141,8 +140,8 @@ def write(page, side, text):
 
 def test_the_examples_are_published_and_are_what_parse_gives():
     texts = [[tree["text"] for tree in pair] for pair in examples()]
-    stored = Measurements(sources=(paths.PUBLISHED / "cells",), compute_missing=False)
-    with memo.kept_by(stored.result):
+    stored = memo.Store(sources=(paths.PUBLISHED / "cells",), compute_missing=False)
+    with memo.using(stored):
         assert front.example_trees(texts) == examples()
     assert front.example_trees(texts) == examples()
 

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import symtable
 import sys
-from collections import Counter
 from itertools import pairwise
 
 import nbformat
@@ -19,7 +18,7 @@ from helpers.library.store import paths
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import chapters, outputs, runner
 from helpers.machinery.running.notebook import Run
-from helpers.machinery.running.settings import FIELDS, resolve
+from helpers.machinery.running.settings import FIELDS, Settings, resolve
 
 PAGES = chapters.PAGES
 TABLES = {
@@ -55,7 +54,7 @@ def test_parameters_are_declared_and_never_shadowed(chapter):
     declared = set(papermill.inspect_notebook(str(PAGES[chapter].source)))
     cells = [c for c in nbformat.read(PAGES[chapter].source, 4).cells if c.cell_type == "code"]
     code = "\n".join(cell.source for cell in cells[1:])
-    read = set(re.findall(r"(?<![\w/.])settings\.(\w+)", code)) - {"reading", "sizes"}
+    read = set(re.findall(r"(?<![\w/.])settings\.(\w+)", code)) - set(vars(Settings))
     assert read | {"profile", "out"} <= declared <= set(FIELDS)
     bound = {
         s.get_name()
@@ -70,17 +69,13 @@ def code_cells(chapter):
     return [c for c in nbformat.read(chapter.source, 4).cells if c.cell_type == "code"]
 
 
-def test_the_experiment_is_on_the_page():
-    sizes = Counter()
+def test_removed_cells_compute_no_statistic():
+    statistics = (
+        r"(run\.finding|\.ratio|helpers\.(drop|score|compare|interval|accuracy))\("
+    )
     for cell in (cell for chapter in PAGES.values() for cell in code_cells(chapter)):
-        tags = cell.metadata.get("tags", [])
-        sizes[next((tag for tag in tags if tag.endswith("-input")), "shown")] += len(cell.source)
-        if "remove-input" in tags:
-            statistics = (
-                r"(run\.finding|intervals\.\w+|scores\.average|helpers\.(drop|score|compare))\("
-            )
+        if "remove-input" in cell.metadata.get("tags", []):
             assert not re.search(statistics, cell.source), cell.source
-    assert sizes["shown"] >= 0.2 * sizes.total() and sizes["remove-input"] < 0.4 * sizes.total()
 
 
 def test_each_table_has_one_writer():

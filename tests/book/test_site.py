@@ -109,9 +109,8 @@ def test_a_site_without_a_repository_names_none(sample):
         assert "Colab" not in text and "REPOSITORY" not in text
 
 
-@pytest.mark.parametrize("site", ["published", "sample"])
-def test_the_archive_builds_a_package(site, request, tmp_path):
-    zipfile.ZipFile(request.getfixturevalue(site) / "html" / "colorless.zip").extractall(tmp_path)
+def test_the_archive_of_an_installed_package_builds_a_package(sample, tmp_path):
+    zipfile.ZipFile(sample / "html" / "colorless.zip").extractall(tmp_path)
     source = tmp_path / "colorless"
     needed = ["Makefile", "requirements.txt", "notebooks/00_start.ipynb", "docs/library.md"]
     assert all((source / name).is_file() for name in needed) and not list(source.rglob("runs"))

@@ -23,7 +23,7 @@ def section(name: str, chapter: Chapter | None = None) -> tuple[Chapter, str]:
         "subset": "all|parser|raters",
         "version": "real|nonsense|pseudowords",
         "labels": r"\d+",
-        "model": ".+",
+        "model": ".+" if chapter else r"\S+",
         "method": "|".join(METHODS),
         "verbalizer": "|".join(tasks.VERBALIZERS),
         "language": ".+" if chapter else "|".join(tasks.languages()),

@@ -22,6 +22,7 @@ from helpers.library.intervals import Estimate
 from helpers.library.pictures import style
 from helpers.library.progress import HEADLESS
 from helpers.library.store import memo
+from helpers.machinery import papers
 from helpers.machinery.display import exercises
 from helpers.machinery.display.page import escape
 from helpers.machinery.folder import RunFolder
@@ -85,6 +86,8 @@ class Run:
         findings.section(name, self.chapter)
         self.findings[name] = estimate
         return estimate
+
+    reported = staticmethod(papers.reported)
 
     def earlier_findings(self) -> findings.Findings:
         return findings.Findings(self.folder)
