@@ -1,17 +1,14 @@
 import numpy as np
 import pytest
 import torch
-from helpers.library.encoding.patching import Choice, Pass
 
 import helpers
 from helpers.library.behaviour import directions, parses, swaps
-from helpers.library.behaviour.language import Language
-from helpers.library.corpus import datasets
-from helpers.library.corpus.parser import parse_text
-from helpers.library.corpus.text import read_text
+from helpers.library.behaviour.agreement import VERB
+from helpers.library.behaviour.cloze import Choice, Pass
+from helpers.library.encoding.edits import Direction
 from helpers.library.probing import trees
 from helpers.library.probing.kinds import squared_distances
-from helpers.library.store import paths
 from helpers.machinery.display import dial
 
 FAMILIES = ["bert", "roberta", "distilbert", "gpt2", "llama", "gpt_neox"]
@@ -21,42 +18,49 @@ SOURCE = [Choice([2, 55, 65, 4, 75, 3], 3, (80, 90)), Choice([2, 56, 4, 3], 2, (
 
 @pytest.fixture(scope="module")
 def english():
-    more = parse_text(read_text(paths.SAMPLE / "agreement.txt"), by_line=True)
-    return Language("en", "English", datasets.showcase() + more)
+    return helpers.load_language("sample")
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_pass_gives_the_models_own_log_odds(tiny, family):
     model = tiny(family)
-    found = Pass(model, OWN).log_odds
+    found = Pass(model, OWN, 0).log_odds(0)
     network = model.masked_lm() if model.is_masked else model.causal_lm()
     for choice, odds in zip(OWN, found, strict=True):
         first, second = network(torch.tensor([choice.ids])).logits[0, choice.place, choice.options]
         torch.testing.assert_close(odds, first - second, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("rough", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_an_empty_edit_changes_nothing_and_a_whole_layer_gives_the_source(tiny, family, rough):
-    own, source = (Pass(tiny(family), choices, rough=rough) for choices in (OWN, SOURCE))
-    assert not torch.allclose(own.log_odds, source.log_odds, atol=0.01)
+def test_an_empty_edit_changes_nothing_and_a_whole_layer_gives_the_source(tiny, family):
+    own, source = (Pass(tiny(family), choices, 2) for choices in (OWN, SOURCE))
+    assert not torch.allclose(own.log_odds(0), source.log_odds(0), atol=0.01)
     for layer in range(3):
-        torch.testing.assert_close(own.resume(layer, own.states[layer]), own.log_odds)
-        torch.testing.assert_close(own.resume(layer, source.states[layer]), source.log_odds)
+        torch.testing.assert_close(own.log_odds(layer), own.log_odds(0))
+        torch.testing.assert_close(own.log_odds(layer, source.states[layer]), source.log_odds(0))
 
 
-def test_resuming_equals_an_edited_model_and_skips_the_lower_layers(tiny, monkeypatch):
-    own, ran, block = Pass(tiny(), OWN[:1]), [], Pass._block
-    monkeypatch.setattr(Pass, "_block", lambda s, k, *a, **n: ran.append(k) or block(s, k, *a, **n))
-    found = own.resume(2, own.states[2] * 0.5)
-    edited = tiny().edited(2, lambda x: x * 0.5).masked_lm()
-    first, second = edited(torch.tensor([OWN[0].ids])).logits[0, 3, [80, 90]]
-    assert ran == [2] and float(found) == pytest.approx(float(first - second), abs=1e-4)
+@pytest.mark.parametrize("family", ["bert", "gpt2"])
+def test_a_studys_swap_equals_the_plain_edit(tiny, english, family):
+    study = helpers.Swaps(tiny(family), english, "Number", layers=[1], size=4)
+    found = study.measure().query(
+        "version == 'real' and edit == 'direction' and position == 'noun'"
+    )
+    number = study.contrast.direction(1)
+    assert len(found) == len(study) == 4 and (found.before != found.after).any()
+    for row, trial in zip(found.itertuples(), study.trials["real"], strict=True):
+        item = trial.item
+        pair = helpers.agreement_pairs([item.sentence], kind=VERB).query("noun == @item.noun")
+        mirrored = study.model.edited(
+            1, lambda x: x - 2 * number.offset(x.mean(0)) * number.axis, word=item.noun
+        )
+        scores = helpers.prefer([study.model, mirrored], pair, scoring="difference")
+        assert list(scores.good - scores.bad) == pytest.approx([row.before, row.after], abs=0.006)
 
 
 def test_an_edit_mirrors_the_noun_and_its_controls_are_as_large():
     x, source = torch.randn(2, 2, 4, 8, generator=torch.Generator().manual_seed(0))
-    direction = directions.between_means(x[0], torch.tensor([False, False, True, True]))
+    direction = Direction(0, *directions.between_means(x[0], torch.arange(4) > 1))
     places = dict(zip(["noun", "other noun", "agreeing word"], torch.eye(4), strict=False))
     at = {name: row.expand(2, 4)[..., None] for name, row in places.items()}
     found = swaps.edited(x, source, at, direction, {"random": torch.eye(8)[0]})
@@ -69,10 +73,20 @@ def test_an_edit_mirrors_the_noun_and_its_controls_are_as_large():
 
 
 def test_a_direction_is_not_fitted_on_the_items_lemmas(tiny, english):
-    everything = directions.Contrast(tiny(), english.sentences, "Number")
-    lemmas = [english.sentences[n].lemmas[i].lower() for n, i, _ in everything.nouns]
-    rest = directions.Contrast(tiny(), english.sentences, "Number", without={lemmas[0]})
-    assert len(rest.nouns) == len(lemmas) - lemmas.count(lemmas[0])
+    study = helpers.Swaps(tiny(), english, "Number", layers=[1], size=12)
+    train, lemmas = english.treebank.train, {t.lemma for v in study.trials.values() for t in v}
+    unseen, seen = (
+        directions.Contrast(tiny(), train, "Number", without).direction(1).axis
+        for without in (lemmas, ())
+    )
+    assert torch.equal(study.contrast.direction(1).axis, unseen) and not torch.equal(unseen, seen)
+
+
+def test_a_study_refuses_what_it_cannot_measure(tiny, english):
+    with pytest.raises(helpers.InputError, match="from layer 0 to 2"):
+        helpers.Swaps(tiny(), english, "Number", layers=[3], size=4)
+    with pytest.raises(helpers.InputError, match="English has no items for Gender"):
+        helpers.Swaps(tiny(), english, "Gender", layers=[1], size=4).measure()
 
 
 def test_the_dial_turns_a_real_models_verb(english):

@@ -40,13 +40,6 @@ class Agreement:
         return sum(value is not None and self.value not in value.split(",") for value in values)
 
     @property
-    def edge(self) -> tuple[int, int]:
-        """The tree's edge that carries the agreement, lower position first."""
-        dependent = self.noun if self.kind == VERB else self.target
-        first, second = sorted((dependent, self.sentence.heads[dependent] - 1))
-        return first, second
-
-    @property
     def texts(self) -> tuple[str, str]:
         text, starts = self.sentence.surface()
         start = starts[self.target]
@@ -138,17 +131,6 @@ def find(
                 if item := next(filter(None, tries), None):
                     found.append(item)
     return found
-
-
-def describe(items: Sequence[Agreement]) -> pd.DataFrame:
-    """A row for each item, as `prefer` takes them."""
-    rows = [
-        (*item.texts, item.sentence.id, item.kind, item.feature, item.distance, item.attractors)
-        for item in items
-    ]
-    return pd.DataFrame(
-        rows, columns=["good", "bad", "sentence", "kind", "feature", "distance", "attractors"]
-    )
 
 
 def evenly(groups: Sequence[object], size: int) -> list[int]:

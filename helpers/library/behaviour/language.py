@@ -1,8 +1,11 @@
 """A language's sentences, divided for experiments on behaviour, and their nonsense versions."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +16,13 @@ from helpers.library.anomaly.pseudowords import Lookalikes
 from helpers.library.anomaly.twins import twins, word_bank
 from helpers.library.behaviour.agreement import Agreement
 from helpers.library.behaviour.paradigms import Paradigms
-from helpers.library.corpus.datasets import Treebank
+from helpers.library.corpus import parser
+from helpers.library.corpus.datasets import Treebank, load_treebank, subset
 from helpers.library.corpus.sentence import Sentence
+from helpers.library.corpus.text import read_text
+from helpers.library.prompting.splits import pooled
+from helpers.library.prompting.tasks import languages
+from helpers.library.store import paths
 
 VERSIONS = ("real", "nonsense", "pseudowords")
 LONGEST = 30  # words in a sentence that gives items
@@ -23,15 +31,15 @@ MOST_FITTED = 1000
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """Probes and directions are fitted on `train`. Items come from `dev` and `test`.
-
-    The division is its own, since a treebank's test set alone has few long agreements. Word forms
-    and the bank come from all the sentences.
-    """
+    """What `load_language` gives. Word forms and the bank come from all its sentences."""
 
     code: str
     name: str
-    sentences: Sequence[Sentence]
+    sentences: Sequence[Sentence] = field(repr=False)
+
+    @property
+    def english(self) -> bool:
+        return self.paradigms.english
 
     @cached_property
     def treebank(self) -> Treebank:
@@ -73,18 +81,19 @@ class Language:
                 new[i] = (invented, invented)
         return self._rewrite(original, new)
 
+    def _twins(self, sentences: Sequence[Sentence], version: str) -> list[Sentence]:
+        if version == "pseudowords" and self.bank.english:
+            return twins(sentences, bank=self.bank, condition="jabberwocky")
+        made = twins(sentences, bank=self.bank)
+        return made if version == "nonsense" else list(map(self._invented, sentences, made))
+
     def versions(
-        self, sentences: Sequence[Sentence], kept: Sequence[int]
+        self, sentences: Sequence[Sentence], kept: Sequence[int], wanted: Sequence[str] = VERSIONS
     ) -> dict[str, list[Sentence]]:
-        """The sentences as they are, with unrelated words, and with invented ones.
+        """The sentences as they are and, if `wanted`, with unrelated words and with invented ones.
 
         In each, the word at its position in `kept` stays.
         """
-        nonsense = twins(sentences, bank=self.bank)
-        if self.bank.english:
-            invented = twins(sentences, bank=self.bank, condition="jabberwocky")
-        else:
-            invented = list(map(self._invented, sentences, nonsense))
 
         def restored(original: Sentence, twin: Sentence, i: int) -> Sentence:
             if i not in twin.replaced:
@@ -93,16 +102,54 @@ class Language:
             back.words[i] = original.words[i]
             return replace(back, replaced=tuple(j for j in twin.replaced if j != i))
 
-        changed = [list(map(restored, sentences, made, kept)) for made in (nonsense, invented)]
-        return dict(zip(VERSIONS, [list(sentences), *changed], strict=True))
+        return {"real": list(sentences)} | {
+            version: list(map(restored, sentences, self._twins(sentences, version), kept))
+            for version in wanted
+            if version != "real"
+        }
 
-    def item_versions(self, items: Sequence[Agreement]) -> list[dict[str, Agreement]]:
-        """Each item in every version, if its noun can be replaced. The agreeing word stays."""
-        made = self.versions([item.sentence for item in items], [item.target for item in items])
+    def item_versions(
+        self, items: Sequence[Agreement], wanted: Sequence[str] = VERSIONS
+    ) -> list[dict[str, Agreement]]:
+        """Each item in those versions, if its noun can be replaced. The agreeing word stays."""
+        made = self.versions([i.sentence for i in items], [i.target for i in items], wanted)
         found = []
         for item, real, *others in zip(items, *made.values(), strict=True):
             word = real.words[item.target]
             if all(item.noun in s.replaced and s.words[item.target] == word for s in others):
-                pairs = zip(VERSIONS, [real, *others], strict=True)
+                pairs = zip(made, [real, *others], strict=True)
                 found.append({version: replace(item, sentence=s) for version, s in pairs})
         return found
+
+
+def sources(names: Sequence[str]) -> list[str]:
+    """What to call the treebanks behind those names."""
+    found = [own for name in names for own in languages().get(name, {}).get("treebanks", [name])]
+    return ["the sample" if name == "sample" else Path(name).name for name in found]
+
+
+def load_language(name: str | os.PathLike[str], *, size: int = 0, **reading: Any) -> Language:
+    """All of a language's sentences, divided anew for experiments on agreement.
+
+    >>> german = load_language("de")
+    >>> agreement_pairs(german.treebank.test, bank=german)
+
+    `name` is one of the codes de, es, fi, is and quc, whose treebanks are pooled, or whatever
+    `load_treebank` takes, with its keywords. `size` keeps a fixed sample of so many `.sentences`.
+
+    A treebank's own test set has few long agreements, so `.treebank` deals out the distinct
+    sentences of 3 to 50 words again. A quarter, and at most 1,000, are `train`, to fit probes and
+    directions on. Of the rest, those of up to 30 words give items: a tenth `dev` and the others
+    `test`. The result also has a `.code` and a `.name`, and says whether it is `.english`.
+    """
+    name = os.fspath(name)
+    if known := languages().get(name):
+        return Language(name, known["name"], subset(pooled(known["treebanks"]), size))
+    corpus = load_treebank(name, **reading)
+    sentences = corpus.train + corpus.dev + corpus.test
+    if name == "sample":
+        text = read_text(paths.SAMPLE / "agreement.txt")
+        tagger = reading.get("parser_name", parser.ENGLISH)
+        sentences += parser.parse_text(text, name=tagger, by_line=True)
+    code, title = ("en", "English") if corpus.english else (Path(name).name,) * 2
+    return Language(code, title, subset(sentences, size))

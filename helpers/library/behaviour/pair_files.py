@@ -16,6 +16,7 @@ from helpers.library.corpus.text import read_text
 from helpers.library.corpus.treebank import files_in
 from helpers.library.corpus.words import visible
 from helpers.library.errors import InputError, require_known
+from helpers.library.store import paths
 
 Pairs: TypeAlias = Iterable[Sequence[str | Sentence]] | pd.DataFrame | str | os.PathLike[str]
 
@@ -172,6 +173,8 @@ def read_pairs(source: Pairs, *, good: str = "", bad: str = "", encoding: str = 
       `UID` is also the `condition`.
     - A folder of such files. One with no `condition` gets its name as that.
     - "blimp", the 67 paradigms of Warstadt et al. (2020), which are downloaded once and kept.
+      "blimp:wh_island" is one of them.
+    - "gulordava", the English and Italian items of Gulordava et al. (2018), or the book's "sample".
 
     The usual names of the two columns are found, such as `sentence_good` and `grammatical`. Give
     others as `good` and `bad`. `encoding` names a file's code page, which is otherwise detected.
@@ -185,9 +188,11 @@ def read_pairs(source: Pairs, *, good: str = "", bad: str = "", encoding: str = 
         table = source if isinstance(source, pd.DataFrame) else _listed(source)
         places = [f"Pair {number + 1}" for number in range(len(table))]
         return _cleaned(_named(table, headers, "A table of pairs"), places)
-    if source == "blimp":
-        return blimp()
-    path = Path(source).expanduser()
+    if source == "gulordava":
+        return gulordava()
+    if isinstance(source, str) and source.partition(":")[0] == "blimp":
+        return blimp(source.split(":")[1:])
+    path = paths.SAMPLE / "pairs.csv" if source == "sample" else Path(source).expanduser()
     return (_folder if path.is_dir() else _file)(path, headers, encoding)
 
 

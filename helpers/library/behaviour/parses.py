@@ -117,14 +117,21 @@ def _batch(
     return found | {"before": (-plain.log_odds(probe.layer)).sigmoid().tolist()}
 
 
-def steer(probe: Probe, items: Sequence[Ambiguous], sample: Sequence[Sentence]) -> pd.DataFrame:
-    """For each item, the share of "were" against "was" `before`, and after each move.
+def steer(probe: Probe, sample: Sequence[Sentence], *, size: int) -> pd.DataFrame:
+    """Move ambiguous sentences until a distance probe reads one parse, and ask for their verb.
+
+    >>> steer(fit_probe("bert-base-cased", ewt.train, layer=6), ewt.dev, size=20)
+
+    There is a row for each of `size` English sentences of each `construction`, with the share of
+    "were" against "was" `before`, and after each move.
 
     The moves are towards the `singular`, `plural` and `idle` parses, and `random` versions of the
     first two. `read` says whether the probe then finds the parse, and `size` how far a move ends
     from the singular one, as a share of the vectors' length. `sample` gives the principal axes.
     """
-    model = probe.encoder
+    if not isinstance(probe, Probe) or probe.kind != "distance" or size < 1:
+        raise InputError("Give a distance probe, as from fit_probe, and a size of 1 or more.")
+    model, items = probe.encoder, ambiguous(size)
     model.check_masked()
 
     def compute() -> dict[str, list[float]]:
@@ -149,6 +156,6 @@ def steer(probe: Probe, items: Sequence[Ambiguous], sample: Sequence[Sentence]) 
 
     about = {"model": model.label, "layer": probe.layer, "items": len(items)}
     inputs = [probe.identity, list(items), [sentence.words for sentence in sample]]
-    return pd.DataFrame(memo.remember("steering-1", about, inputs, compute)).assign(
+    return pd.DataFrame(memo.remember("steering-1", about, inputs, compute, by=model)).assign(
         construction=[item.construction for item in items], lemma=[item.lemma for item in items]
     )

@@ -1,17 +1,37 @@
 """Ask for a word's features, by prompt and by probe, when the words around it are nonsense."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from helpers.library.behaviour.language import Language
 from helpers.library.corpus.sentence import Sentence
+from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
 from helpers.library.prompting import classifiers, splits
 from helpers.library.prompting.builders import Target
 from helpers.library.prompting.methods import Asking
+from helpers.library.prompting.tasks import load_tasks
+from helpers.library.prompting.training import LEAN
 from helpers.library.store import memo
+
+
+def asking_for(
+    entry: str, models: Sequence[Model], labels: int = 100, encoding: str = ""
+) -> Asking:
+    """A task written as in "de:case", for the first of the models."""
+    code, _, name = entry.partition(":")
+    tasks = [t for t in load_tasks(name, [code]) if t.language == Path(code).name] if name else []
+    if not tasks or not models:
+        raise InputError(
+            f"nonsense_tasks has {entry!r}. Write a language and one of its tasks, as in "
+            "de:case, and name a masked model in multilingual_models."
+        )
+    models[0].check_masked()
+    data = splits.build(tasks[0], encoding=encoding).limited(train=labels)
+    return Asking(models[0], data, "terms", LEAN, 0)
 
 
 def ask_in_versions(asking: Asking, size: int) -> pd.DataFrame:

@@ -27,7 +27,8 @@ from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding import pieces
 from helpers.library.encoding.devices import batch_pieces
 from helpers.library.encoding.edits import Direction
-from helpers.library.encoding.models import Model
+from helpers.library.encoding.models import Model, Named, as_model
+from helpers.library.errors import InputError, require_known
 from helpers.library.progress import progress
 from helpers.library.store import memo
 
@@ -145,18 +146,8 @@ def _measure(
     return {name: values.round(2).tolist() for name, values in found.items()}
 
 
-def swap(
-    contrast: Contrast,
-    given: Sequence[Trial],
-    layers: Sequence[int],
-    *,
-    foreign: Contrast | None = None,
-) -> pd.DataFrame:
-    """A row for each item, layer and edit, with the right form's log-odds `before` and `after`.
-
-    `read` says whether the noun lay on its own value's side of the direction. `foreign` lends one
-    more direction, fitted in another language.
-    """
+def _swap(contrast: Contrast, given: Sequence[Trial], foreign: Contrast | None) -> pd.DataFrame:
+    layers = contrast.layers
     about = {"model": contrast.model.label, "feature": contrast.feature, "layers": list(layers)}
     inputs = [contrast, foreign, [(t.cloze.choice, t.item.noun, t.other, t.source) for t in given]]
     found = memo.remember(
@@ -180,6 +171,57 @@ def swap(
             )
         )
     return pd.concat(tables, ignore_index=True)
+
+
+class Swaps:
+    """An experiment that mirrors a noun's "Number" or "Gender" along one direction.
+
+    >>> study = Swaps("gpt2", load_language("English-EWT"), "Number", layers=[4], size=50)
+    >>> study.measure().groupby(["edit", "position"]).after.mean()
+
+    Its length is the number of items found, up to `size`: the language's test sentences in which
+    both forms of the agreeing word are one piece, and which have a second noun. The direction is
+    fitted on the training sentences, without the items' lemmas.
+    """
+
+    def __init__(
+        self, model: Named, language: Language, feature: str, *, layers: Sequence[int], size: int
+    ) -> None:
+        self.model, self.language = as_model(model), language
+        self.feature = require_known(feature, VALUES, "feature")
+        self.layers = sorted(layers)
+        if not isinstance(language, Language) or self.model.edits:
+            raise InputError("Give a model without edits, and what load_language returns.")
+        if not layers or not set(layers) <= set(range(self.model.layers)):
+            raise InputError(
+                f"{self.model.label} can be edited from layer 0 to {self.model.layers - 1}, and "
+                f"not at {self.layers}."
+            )
+        self.trials = trials(self.model, language, language.treebank.test, feature, size)
+        lemmas = {trial.lemma for own in self.trials.values() for trial in own}
+        self.contrast = Contrast(self.model, language.treebank.train, feature, lemmas, self.layers)
+
+    def __len__(self) -> int:
+        return len(self.trials["real"])
+
+    def measure(self, *, lender: "Swaps | None" = None) -> pd.DataFrame:
+        """A row for each `version`, `item`, `layer`, `edit` and `position`.
+
+        `before` and `after` are the right form's log-odds. The edits are "direction", "whole
+        vector" (of a noun with the other value), and the same step along a "random" axis, one from
+        "shuffled labels" and, with a `lender`, the one of that "other language". `read` says
+        whether the noun lay on its own value's side of the direction.
+        """
+        if not self:
+            raise InputError(f"{self.language.name} has no items for {self.feature}.")
+        if lender is not None and lender.model != self.model:
+            raise InputError("A lender's direction must come from the same model.")
+        foreign = None if lender is None else lender.contrast
+        tables = [
+            _swap(self.contrast, own, foreign).assign(version=version)
+            for version, own in self.trials.items()
+        ]
+        return pd.concat(tables, ignore_index=True)
 
 
 def dial(

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from helpers.library.anomaly import ratings, twins
+from helpers.library.behaviour import pair_files, surroundings
+from helpers.library.behaviour.language import load_language
 from helpers.library.corpus import datasets
 from helpers.library.encoding.devices import choose_device
 from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
 from helpers.library.store import cache
-from helpers.machinery.running import agreeing, tools
+from helpers.machinery.running import tools
 from helpers.machinery.running.chapters import Chapter
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import Settings
@@ -29,7 +31,29 @@ def check(settings: Settings, planned: Sequence[Chapter]) -> None:
     if "structural" in studies:
         _check_structural(settings, read)
     if "behaviour" in studies:
-        agreeing.check(settings, read)
+        _check_behaviour(settings, read)
+
+
+def _check_behaviour(settings: Settings, read: set[str]) -> None:
+    multilingual = list(map(Model, settings.multilingual_models))
+    models = [*map(Model, settings.english_models), *multilingual]
+    for name in settings.agreement_treebanks:
+        language = load_language(name, size=settings.agreement_sentences, **settings.reading)
+        if not multilingual and not (models and language.english):
+            raise InputError(f"No model is named for {language.name}. Set multilingual_models.")
+    for model in models:
+        if not model.is_masked:
+            model.check_decoder()
+        if "edit_layers" in read and max(settings.edit_layers, default=0) >= model.layers:
+            raise InputError(
+                f"edit_layers has {max(settings.edit_layers)}, and {model.label} can be edited "
+                f"from layer 0 to {model.layers - 1}."
+            )
+    if "minimal_pairs" in read:
+        for name in set(settings.minimal_pairs) - {"blimp"}:  # of which a chapter reads a part
+            pair_files.read_pairs(name, encoding=settings.encoding)
+        for entry in settings.nonsense_tasks:
+            surroundings.asking_for(entry, multilingual, encoding=settings.encoding)
 
 
 def _check_structural(settings: Settings, read: set[str]) -> None:

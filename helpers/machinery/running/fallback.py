@@ -26,7 +26,7 @@ def with_fallback(
     if "structural" in studies:
         needed += ["UniversalDependencies/UD_English-EWT", "mynlp/", "google-research-datasets/"]
     if "behaviour" in studies:
-        needed += ["UniversalDependencies/UD_English-EWT", "alexwarstadt/", "facebookresearch/"]
+        needed += ["UniversalDependencies/UD_English-EWT", "facebookresearch/"]
     if studies & {"prompting", "behaviour"}:
         names = [name for code in ("de", "is", "es") for name in languages()[code]["treebanks"]]
         needed += [f"UniversalDependencies/UD_{name}" for name in names]
