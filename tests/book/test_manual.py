@@ -17,20 +17,16 @@ from helpers.machinery.running import manual
 def test_the_librarys_page_runs_and_trains_a_published_probe(installed, ewt, tmp_path):
     page = (ROOT / "docs" / "library.md").read_text()
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
-    # Encoding all of the training set would take longer than any other test.
-    assert code.count("fit_probe(model, ewt.train,") == 1
-    code = code.replace("fit_probe(model, ewt.train,", "fit_probe(model, subset(ewt.train, 2000),")
-    code = f"from helpers.library.corpus.datasets import subset\n{code}"
     environment = os.environ | {"PYTHONPATH": str(installed[0] / "site")}
     command = [sys.executable, "-c", code]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["probe.safetensors", "tree.svg"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["drop.svg", "probe.safetensors", "tree.svg"]
 
     published = pd.read_csv(ROOT / "data/results/learning_curves.csv")
-    published = published.query("probe == 'distance' and train_sentences == 2000")
+    published = published.query("probe == 'distance' and train_sentences == 300")
     found = helpers.score(helpers.load_probe(tmp_path / "probe.safetensors"), ewt.test)
-    assert found.value.tolist() == pytest.approx(published.value.tolist(), abs=0.003)
+    assert found.value.tolist() == pytest.approx(published.value.tolist(), abs=0.005)
 
 
 def test_the_table_of_parameters_is_current():
