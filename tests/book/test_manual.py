@@ -21,7 +21,11 @@ def test_the_librarys_page_runs_and_trains_a_published_probe(installed, ewt, tmp
     command = [sys.executable, "-c", code]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["drop.svg", "probe.safetensors", "tree.svg"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "drop.svg",
+        "probe.safetensors",
+        "tree.svg",
+    ]
 
     published = pd.read_csv(ROOT / "data/results/learning_curves.csv")
     published = published.query("probe == 'distance' and train_sentences == 300")

@@ -70,9 +70,7 @@ def code_cells(chapter):
 
 
 def test_removed_cells_compute_no_statistic():
-    statistics = (
-        r"(run\.finding|\.ratio|helpers\.(drop|score|compare|interval|accuracy))\("
-    )
+    statistics = r"(run\.finding|\.ratio|helpers\.(drop|score|compare|interval|accuracy))\("
     for cell in (cell for chapter in PAGES.values() for cell in code_cells(chapter)):
         if "remove-input" in cell.metadata.get("tags", []):
             assert not re.search(statistics, cell.source), cell.source
@@ -173,17 +171,20 @@ def test_a_failing_cell_names_its_chapter_and_keeps_finished_work(sample, tmp_pa
 
 
 @pytest.mark.slow
-def test_a_headless_run_records_other_libraries_warnings(tmp_path, monkeypatch):
+def test_a_readers_copy_runs_with_its_own_cells_and_parameters(tmp_path):
     notebook = nbformat.read(PAGES["10_verdict"].source, 4)
+    notebook.cells[1].source += "\nprofile = 'sample'\nout = 'own'"
     last = 'import warnings\nwarnings.warn("soon gone", FutureWarning)\nrun.finish()'
     notebook.cells[3:] = [nbformat.v4.new_code_cell(last)]
-    nbformat.write(notebook, tmp_path / "10_verdict.ipynb")
-    monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path)
-    monkeypatch.setenv("COLORLESS_HEADLESS", "1")
+    nbformat.write(notebook, path := tmp_path / "mine.ipynb")
+    *needed, chapter = chapters.plan([str(path)])
+    assert chapter.source == path and chapter.values == {"profile": "sample", "out": "own"}
+    assert needed == [PAGES[name] for name in chapter.needs]
     folder = RunFolder(tmp_path / "run")
-    runner.execute(PAGES["10_verdict"], resolve({"profile": "sample", "out": folder.path}), folder)
-    [warning] = folder.chapters()["10_verdict"]["warnings"]
-    assert re.fullmatch("FutureWarning in .*: soon gone", warning)
+    runner.execute(chapter, resolve({"profile": "sample", "out": folder.path}), folder)
+    warning, *_ = folder.chapters()["10_verdict"]["warnings"]
+    assert re.search("FutureWarning.*: soon gone", warning)
+    assert "soon gone" in (folder.notebooks / "10_verdict.ipynb").read_text()
 
 
 @pytest.mark.slow

@@ -17,6 +17,7 @@ PUBLISHED = DATA / "results"
 PROBES = DATA / "probes"
 RATINGS = DATA / "ratings"
 SWEEPS = DATA / "sweeps"
+LAB = Path("colorless-notebooks")  # where a reader's copies of the notebooks go by default
 
 
 def cache_root() -> Path:

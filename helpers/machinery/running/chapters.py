@@ -1,14 +1,16 @@
 """The chapters of data/chapters.yaml: what each needs, reads and writes."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from helpers.library.errors import require_known
+from helpers.library.errors import InputError, require_known
 from helpers.library.store import paths
 
 
@@ -21,17 +23,33 @@ class Chapter:
     tables: Sequence[str] = ()
     files: Sequence[str] = ()
     findings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by their heading
+    copy: Path | None = None  # a reader's own notebook, which runs in place of the book's
 
     @property
     def source(self) -> Path:
-        return (paths.BOOK if self is FRONT else paths.NOTEBOOKS) / f"{self.name}.ipynb"
+        return self.copy or (paths.BOOK if self is FRONT else paths.NOTEBOOKS) / self.file_name
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.ipynb"
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What its notebook's parameters cell assigns."""
+        try:
+            cells = json.loads(self.source.read_bytes())["cells"]
+            [cell] = [c for c in cells if "parameters" in c["metadata"].get("tags", [])]
+            lines: list[Any] = ast.parse("".join(cell["source"])).body
+            return {line.targets[0].id: ast.literal_eval(line.value) for line in lines}
+        except (AttributeError, SyntaxError, ValueError):
+            raise InputError(
+                f"{self.source} needs one cell tagged `parameters`, with only lines such as "
+                "punctuation = 'keep'."
+            ) from None
 
     @property
     def parameters(self) -> list[str]:
-        """The names in its notebook's parameters cell."""
-        cells = json.loads(self.source.read_bytes())["cells"]
-        [cell] = [c for c in cells if "parameters" in c["metadata"].get("tags", [])]
-        return re.findall(r"^(\w+) = ", "".join(cell["source"]), re.MULTILINE)
+        return list(self.values)
 
     @property
     def findings_table(self) -> str:
@@ -45,17 +63,26 @@ PAGES = {FRONT.name: FRONT} | CHAPTERS
 SWEEP = Chapter("sweep", tables=["probes", "prompting", "training_sets", "failures"])
 
 
+def _own(path: Path) -> Chapter:
+    started = re.search(r"""start\(\\?["'](\w+)""", path.read_text("utf-8", errors="replace"))
+    if not started or started[1] not in CHAPTERS:
+        raise InputError(f"{path} is no copy of a chapter: it does not call helpers.start for one.")
+    return replace(CHAPTERS[started[1]], copy=path)
+
+
 def plan(names: Sequence[str]) -> list[Chapter]:
-    """The chapters named by number or word, with all that they need, in order. None means all."""
+    """The chapters named by number, word or notebook, with all that they need. None means all."""
     known = {n: name for name in CHAPTERS for n in (name, name[:2], str(int(name[:2])), name[3:])}
-    wanted = {
-        known[require_known(name.lower().removesuffix(".ipynb"), known, "chapter")]
-        for name in names
-    }
-    for chapter in reversed(CHAPTERS.values()):
-        if chapter.name in wanted:
-            wanted.update(chapter.needs)
-    return [chapter for name, chapter in CHAPTERS.items() if name in wanted or not names]
+    wanted: dict[str, Chapter] = {}
+    for name in names:
+        if name.endswith(".ipynb") and Path(name).is_file():
+            chapter = _own(Path(name))
+        else:
+            chapter = CHAPTERS[
+                known[require_known(name.lower().removesuffix(".ipynb"), known, "chapter")]
+            ]
+        wanted = {need: CHAPTERS[need] for need in chapter.needs} | wanted | {chapter.name: chapter}
+    return [wanted.get(name, own) for name, own in CHAPTERS.items() if name in wanted or not names]
 
 
 def table_of_contents() -> str:

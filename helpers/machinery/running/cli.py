@@ -9,6 +9,7 @@ from pathlib import Path
 
 import helpers
 from helpers.library.errors import InputError
+from helpers.library.store import paths
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -47,7 +48,7 @@ def _lab(args: argparse.Namespace) -> int:
 
 
 def _cache(args: argparse.Namespace) -> int:
-    from helpers.library.store import cache, paths
+    from helpers.library.store import cache
 
     if args.clear:
         cache.clear()
@@ -76,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="execute chapters and build the HTML book")
     run.add_argument(
-        "chapters", nargs="*", metavar="CHAPTER", help="a number or word; default: all"
+        "chapters", nargs="*", metavar="CHAPTER", help="a number, word or notebook; default: all"
     )
     run.add_argument("--profile", help="sample, quick (the default) or paper")
     run.add_argument("--out", metavar="DIR", help="default: runs/PROFILE")
@@ -105,7 +106,7 @@ def _parser() -> argparse.ArgumentParser:
     compare.set_defaults(act=_compare)
 
     lab = commands.add_parser("lab", help="copy the notebooks to a folder and open JupyterLab")
-    lab.add_argument("folder", nargs="?", type=Path, default=Path("colorless-notebooks"))
+    lab.add_argument("folder", nargs="?", type=Path, default=paths.LAB)
     lab.add_argument("--no-launch", action="store_true", help="only copy")
     lab.set_defaults(act=_lab)
 

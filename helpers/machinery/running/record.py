@@ -91,7 +91,7 @@ def outputs(chapter: Chapter, folder: RunFolder) -> list[Path]:
     tables = map(folder.table, [*chapter.tables, chapter.findings_table])
     files = [file for pattern in chapter.files for file in folder.path.glob(pattern)]
     files += folder.figures.glob(f"{chapter.name}-[0-9][0-9].???")
-    notebook = folder.notebooks / f"{chapter.name}.ipynb"
+    notebook = folder.notebooks / chapter.file_name
     return [path for path in (*tables, *files, notebook) if path.exists()]
 
 

@@ -52,7 +52,7 @@ def execute(
     values = settings.model_dump(include=set(chapter.parameters))
     failed = folder.notebooks / f"{chapter.name}.failed.ipynb"
     with tempfile.TemporaryDirectory() as scratch:
-        target = Path(scratch) / source.name
+        target = Path(scratch) / chapter.file_name
         try:
             papermill.execute_notebook(
                 str(source),
@@ -78,7 +78,9 @@ def execute(
     warned = outputs.warnings_in(notebook)
     for line in warned:
         print(f"{chapter.name}: {line}", file=sys.stderr)
-    atomic.write(folder.notebooks / source.name, nbformat.writes(outputs.tidy(notebook)) + "\n")
+    atomic.write(
+        folder.notebooks / chapter.file_name, nbformat.writes(outputs.tidy(notebook)) + "\n"
+    )
     figures.save(notebook, chapter.name, folder.figures)
     failed.unlink(missing_ok=True)
     with folder.editing() as made:
@@ -100,7 +102,7 @@ def build_book(folder: RunFolder) -> None:
             shutil.copyfile(file, root / name)
         atomic.write(root / "_toc.yml", chapters.table_of_contents())
         for name, chapter in chapters.PAGES.items():
-            done = folder.notebooks / chapter.source.name
+            done = folder.notebooks / chapter.file_name
             place = root / chapter.source.relative_to(paths.PROJECT)
             if done.exists():
                 shutil.copyfile(done, place)
@@ -134,6 +136,8 @@ def run(
 ) -> RunFolder:
     say, tell = partial(print, file=sys.stderr), partial(print, flush=True)
     began, planned = time.perf_counter(), [*chapters.plan(names), FRONT]
+    own = [chapter.values for chapter in planned if chapter.copy]
+    given = {k: v for values in [*own, given] for k, v in values.items() if v is not None}
     RunFolder(Path(resolve(given).out)).check()
     settings = with_fallback(given, planned, say)
     folder = RunFolder(Path(settings.out))
@@ -149,6 +153,10 @@ def run(
     if kept:
         tell(f"Unchanged, and kept: {', '.join(c.name for c in planned if c.name in kept)}.")
     tell(f"To do: {', '.join(steps) or 'nothing'}.")
+    for chapter in planned:
+        if not chapter.copy and (copy := paths.LAB / chapter.file_name).exists():
+            if copy.read_bytes() != chapter.source.read_bytes():
+                tell(f"This runs the book's {chapter.name}. For yours: colorless run {copy}")
     kernel = _checked(settings, due) if due else OwnKernel
 
     @contextmanager
