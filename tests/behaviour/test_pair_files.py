@@ -6,6 +6,7 @@ from helpers import InputError
 from helpers.library.behaviour import pair_files
 from helpers.library.behaviour.pair_files import read_pairs
 from helpers.library.corpus import download, given
+from helpers.library.store import memo
 
 
 def sides(table):
@@ -124,3 +125,11 @@ def test_blimp_whole_or_by_paradigm(mirror, monkeypatch):
     assert sizes.index[0] == "regular_plural_subject_verb_agreement_1"
     with pytest.raises(InputError, match="anaphor_gender_agreement"):
         pair_files.blimp(["anaphor_gender"])
+
+
+def test_published_sets_by_name_and_one_paradigm_fetches_no_other(mirror):
+    with memo.using(memo.Store()) as store:
+        one = read_pairs("blimp:anaphor_gender_agreement")
+    assert len(one) == 1000 and set(one.condition) == {"anaphor_gender_agreement"}
+    assert len(store.downloads) == 1
+    assert len(read_pairs("gulordava")) == 1600 and len(read_pairs("sample")) == 20

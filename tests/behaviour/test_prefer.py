@@ -118,6 +118,17 @@ def test_awkward_pairs_score_as_in_plain_transformers(file, model, scoring, expe
     assert found[["good", "bad"]].to_numpy().ravel() == pytest.approx(expected, abs=0.011)
 
 
+def test_an_edit_finds_a_sentences_word_despite_invisible_characters(tiny):
+    edited = tiny("gpt2").edited(1, lambda x: -x, word=1)
+    clean, soft = (
+        helpers.prefer(
+            edited, [[helpers.Sentence.of([a, "dogs", v], [2, 3, 0]) for v in ("bark", "barks")]]
+        )
+        for a in ("Those", "Tho\xadse")
+    )
+    assert clean.equals(soft) and clean.good[0] != clean.bad[0]
+
+
 def test_ties_are_counted_apart():
     found = helpers.prefer(
         "distilbert-base-uncased", INPUTS / "pairs-the-model-cannot-tell-apart.csv"

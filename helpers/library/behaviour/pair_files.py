@@ -134,7 +134,8 @@ def _named(table: pd.DataFrame, headers: sheets.Headers, source: object) -> pd.D
     return table.set_axis(columns, axis=1)
 
 
-def _plain(side: object) -> str:
+def plain(side: object) -> str:
+    """The text that is scored: nothing invisible, and single spaces."""
     text = side.text if isinstance(side, Sentence) else side
     return " ".join(visible(text).split()) if isinstance(text, str) else ""
 
@@ -144,11 +145,11 @@ def _cleaned(table: pd.DataFrame, places: list[str]) -> pd.DataFrame:
     columns: dict[str, list[Any]] = {name: [] for name in SIDES + SENTENCES}
     rows = table.reindex(columns=list(columns)).itertuples(index=False)
     for place, row in zip(places, rows, strict=True):
-        texts = list(map(_plain, row[:2]))
+        texts = list(map(plain, row[:2]))
         bare = [_MARKS.sub("", text, count=1) for text in texts]
         marks = {t.removesuffix(b).replace(" ", "") for t, b in zip(texts, bare, strict=True)}
         for i, side in enumerate(SIDES):
-            own = [s for s in row[i::2] if isinstance(s, Sentence) and _plain(s) == texts[i]]
+            own = [s for s in row[i::2] if isinstance(s, Sentence) and plain(s) == texts[i]]
             text = texts[i] if own or len(marks) == 1 else bare[i]
             if not text:
                 raise InputError(f"{place}: the {side} sentence is {row[i]!r}, and should be text.")

@@ -1,6 +1,7 @@
 """Which of two sentences does a model find more likely?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 from os.path import commonprefix
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from helpers.library.behaviour.pair_files import SENTENCES, SIDES, Pairs, read_pairs
+from helpers.library.behaviour.pair_files import SENTENCES, SIDES, Pairs, plain, read_pairs
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.corpus.words import UNSPACED
 from helpers.library.encoding import likelihood, pieces, spacing
@@ -74,8 +75,8 @@ def _text(
 ) -> likelihood.Text:
     around = model.wrapping if model.is_masked else (model.wrapping[0], [])
     room = model.window - sum(map(len, around))
+    text = plain(given)
     if not 0 < len(divided.ids) <= room:
-        text = given if isinstance(given, str) else given.text
         raise InputError(
             f"{text[:60]!r} has {len(divided.ids)} pieces, and {model.label} reads from 1 to "
             f"{room}."
@@ -83,9 +84,12 @@ def _text(
     own = pieces.row(divided.ids, [divided.words[i] for i in scored], around)
     if not model.edits:
         return likelihood.Text(own._replace(words=()), own.words)
+    if isinstance(given, Sentence):
+        tokens = tuple((row[0], plain(row[1]), *row[2:]) for row in given.extras)
+        given = replace(given, words=list(map(plain, given.words)), extras=tokens)
     [aligned] = pieces.align(model.tokenizer, [spacing.as_written(given)])
     if aligned.ids != divided.ids:
-        raise InputError(f"An edit cannot find the words of {given!r}: one of them has no piece.")
+        raise InputError(f"An edit cannot find the words of {text!r}: one of them has no piece.")
     return likelihood.Text(pieces.row(divided.ids, aligned.spans, around), own.words)
 
 
