@@ -7,7 +7,7 @@ import pandas as pd
 
 from helpers.library.errors import InputError
 from helpers.library.store import paths
-from helpers.machinery.display.page import NOT_RUN, with_interval
+from helpers.machinery.display.page import NOT_RUN, as_text
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running.chapters import CHAPTERS
 from helpers.machinery.running.findings import stored
@@ -39,7 +39,7 @@ def _making(facts: dict[str, Any], parameters: list[str]) -> dict[str, str]:
 
 
 def _findings(folder: RunFolder) -> dict[tuple[str, str], str]:
-    return {(chapter[:2], name): with_interval(*found) for chapter, name, found in stored(folder)}
+    return {(chapter[:2], name): as_text(found) for chapter, name, found in stored(folder)}
 
 
 def report(first: Path, second: Path) -> str:
