@@ -14,27 +14,22 @@ from helpers.library.encoding.adam import Adam
 
 @pytest.fixture(params=["dropped", "changed"])
 def without_operators(request, monkeypatch):
-    if not request.param:
-        yield
-        return
-
     def replaced(*names):
         return dict.fromkeys(names if request.param == "changed" else [], lambda: None)
 
     monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**replaced("_linear_pointwise")))
     monkeypatch.setattr(torch.ops, "onednn", SimpleNamespace(**replaced("qlinear_prepack")))
-    monkeypatch.setattr(torch, "_fused_adamw_", lambda: None)
-    if request.param == "dropped":
-        monkeypatch.delattr(torch, "_fused_adamw_")
-    monkeypatch.setattr(products, "onednn_is_faster", lambda: True)
-    operators._runs.cache_clear()
+    slighted = {"avx2": True, "avx512_f": True, "cpu_name": "AMD"}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: slighted)
+    operators.work.cache_clear()
+    products.onednn_is_faster.cache_clear()
     yield
-    operators._runs.cache_clear()
+    operators.work.cache_clear()
+    products.onednn_is_faster.cache_clear()
 
 
-@pytest.mark.parametrize("without_operators", [None, "dropped", "changed"], indirect=True)
 @pytest.mark.parametrize(("decay", "divisor"), [(0, None), (0.1, torch.tensor(3.0))])
-def test_adams_steps_equal_torchs(without_operators, decay, divisor):
+def test_adams_steps_equal_torchs(decay, divisor):
     torch.manual_seed(0)
     ours = torch.randn(5, 7)
     theirs = ours.clone()
@@ -58,10 +53,9 @@ def test_products_fall_back(without_operators):
 
 
 def test_this_torch_has_the_operators():
-    """Otherwise a mistake in a trial would turn a fast path off unnoticed."""
-    assert operators._runs(operators._try_adamw, torch.device("cpu"))
+    """Otherwise a mistake in the trial would turn a fast path off unnoticed."""
     if torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2"):
-        assert operators._runs(operators._try_linear) and operators.has_int8()
+        assert operators.work()
 
 
 def test_there_is_one_door():

@@ -1,9 +1,8 @@
-"""AdamW for one tensor, through torch's fused kernel without `torch.optim`'s bookkeeping."""
+"""AdamW for one tensor, whose gradient and rate are given at each step."""
 
 import torch
 from torch import Tensor
-
-from helpers.library.encoding import operators
+from torch.optim.adamw import adamw
 
 
 class Adam:
@@ -13,5 +12,20 @@ class Adam:
 
     def step(self, gradient: Tensor, rate: float, divisor: Tensor | None = None) -> None:
         """Update the weight in place. The gradient is first divided by `divisor`."""
-        state = [self.weight, self.mean, self.square, self.steps.add_(1)]
-        operators.adamw(state, gradient, rate, self.weight_decay, divisor)
+        adamw(
+            [self.weight],
+            [gradient],
+            [self.mean],
+            [self.square],
+            [],
+            [self.steps],
+            fused=True,
+            grad_scale=divisor,
+            lr=rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=self.weight_decay,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )

@@ -1,5 +1,6 @@
 """8-bit matrix products for layers that only predict, on processors that are faster with them."""
 
+from copy import copy
 from typing import Any
 
 import torch
@@ -13,7 +14,7 @@ PIECES = 512  # in one pass, so that the steps between the products stay in the 
 
 def is_faster(device: torch.device) -> bool:
     has_avx2 = torch.cpu.get_capabilities().get("avx2")
-    return device.type == "cpu" and bool(has_avx2) and operators.has_int8()
+    return device.type == "cpu" and bool(has_avx2) and operators.work()
 
 
 def largest_weight() -> int:
@@ -42,19 +43,12 @@ class Linear(nn.Module):
         self.steps, self.zeros = steps.flatten(), torch.zeros(len(steps), dtype=torch.long)
         self.bias = source.bias.detach()
 
-    def rounded(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """The input as bytes, and each row's step."""
+    def forward(self, x: Tensor) -> Tensor:
         x = x if self.shrink is None else x * self.shrink
         steps = _steps(x)
-        shifted = (x * steps.reciprocal()).add_(operators.ZERO + 0.5)
-        return shifted.byte(), steps  # the cast rounds down
-
-    def product(self, x: Tensor, steps: Tensor) -> Tensor:
-        out = operators.linear_int8(x, self.weight, self.steps, self.zeros)
+        rounded = (x * steps.reciprocal()).add_(operators.ZERO + 0.5).byte()  # the cast rounds down
+        out = operators.linear_int8(rounded, self.weight, self.steps, self.zeros)
         return torch.addcmul(self.bias, out, steps, out=out)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.product(*self.rounded(x))
 
 
 def _spread(norm: nn.LayerNorm) -> Tensor:
@@ -62,17 +56,10 @@ def _spread(norm: nn.LayerNorm) -> Tensor:
     return (size / size.median()).clamp_min(1).sqrt()
 
 
-class _Quantised(Layer):
-    def project(self, asked: Tensor, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        rounded = self.key.rounded(x)  # once for all three
-        query = self.query.product(*rounded) if asked is x else self.query(asked)
-        return query, self.key.product(*rounded), self.value.product(*rounded)
-
-
 def quantised(layer: Layer, norm_before: nn.LayerNorm) -> Layer:
     """A copy of a layer with 8-bit products. `norm_before` is the layer norm that feeds it."""
-    fast = _Quantised.__new__(_Quantised)
-    vars(fast).update(vars(layer), _modules=dict(layer._modules))
+    fast = copy(layer)
+    fast._modules = dict(layer._modules)
     for name in ("query", "key", "value"):
         setattr(fast, name, Linear(getattr(layer, name), _spread(norm_before)))
     fast.up = Linear(layer.up, _spread(layer.norm1))

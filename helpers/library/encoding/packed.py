@@ -68,17 +68,13 @@ class Layer(nn.Module):
         self.dropout = nn.Dropout(source.output.dropout.p)
         self.eval()
 
-    def project(self, asked: Tensor, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Queries for the pieces asked about, and keys and values for all."""
-        return linear(self.query, asked), linear(self.key, x), linear(self.value, x)
-
     def forward(self, x: Tensor, lengths: Sequence[int], rows: Tensor | None = None) -> Tensor:
         """x is [pieces, dim]. With `rows` [sequences, k], only those pieces are computed."""
         asked = x if rows is None else x[rows.flatten()]
         runs = [(len(list(group)), n) for n, group in groupby(lengths)]  # of equal length
         sizes = [count * n for count, n in runs]
         query_sizes = sizes if rows is None else [count * rows.shape[1] for count, _ in runs]
-        query, key, value = self.project(asked, x)
+        query, key, value = linear(self.query, asked), linear(self.key, x), linear(self.value, x)
         parts = zip(query.split(query_sizes), key.split(sizes), value.split(sizes), strict=True)
         mixed = []
         for (count, _), part in zip(runs, parts, strict=True):

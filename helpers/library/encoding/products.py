@@ -25,7 +25,7 @@ def onednn_is_faster() -> bool:
     """Torch sends float32 products to MKL, which uses AVX-512 on Intel's processors only."""
     found = torch.cpu.get_capabilities()
     slighted = bool(found.get("avx512_f")) and "Intel" not in str(found.get("cpu_name"))
-    return torch.backends.mkldnn.is_available() and slighted
+    return slighted and operators.work()
 
 
 def _suits_onednn(x: Tensor) -> bool:
