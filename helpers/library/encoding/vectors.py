@@ -1,6 +1,6 @@
 """Word vectors, each the mean of the word's pieces. They are cached in float16 if they fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
@@ -22,6 +22,8 @@ from helpers.library.store import cache, memo
 
 STAGE = "vectors-1"
 SHARD = 4096  # sentences in one cache entry, which is what an interruption can lose
+
+Vectors = list[np.ndarray]  # one layer's, as [words, dim] for each sentence
 
 
 class _Row(NamedTuple):
@@ -104,25 +106,6 @@ def compute(
     return out
 
 
-class Vectors:
-    """One layer's vectors for a list of sentences. `vectors[i]` is [words, dim]."""
-
-    def __init__(self, shards: list[np.ndarray], lengths: Sequence[int]) -> None:
-        self.dim = shards[0].shape[1] if shards else 0
-        self._rows = []
-        for shard, part in zip(shards, pieces.chunks(len(lengths), SHARD), strict=True):
-            self._rows += np.split(np.asarray(shard), list(accumulate(lengths[part]))[:-1])
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, index: int) -> np.ndarray:
-        return self._rows[index]
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return iter(self._rows)
-
-
 def _open(path: Path) -> np.ndarray | None:
     with suppress(FileNotFoundError):
         if cache.is_sound(path):
@@ -154,11 +137,11 @@ def encode(
     One pass makes all that the cache lacks. If one is needed, it stores the layers `beside` too.
     """
     layers = [model.check_layer(layer) for layer in layers]
-    shards = [
-        compute(model, sentences[part], layers)
-        if model.edits
-        else _stored(model, sentences[part], layers, beside)
-        for part in pieces.chunks(len(sentences), SHARD)
-    ]
-    lengths = [len(words) for words in sentences]
-    return {layer: Vectors([shard[layer] for shard in shards], lengths) for layer in layers}
+    found: dict[int, Vectors] = {layer: [] for layer in layers}
+    for part in pieces.chunks(len(sentences), SHARD):
+        own = sentences[part]
+        shard = compute(model, own, layers) if model.edits else _stored(model, own, layers, beside)
+        starts = list(accumulate(map(len, own[:-1])))
+        for layer in found:
+            found[layer] += np.split(np.asarray(shard[layer]), starts)
+    return found
