@@ -6,7 +6,6 @@ import yaml
 
 from helpers.library.anomaly import penn
 from helpers.library.anomaly.slots import Slot, Tree, lemma
-from helpers.library.anomaly.universal import Places
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.store import paths
 
@@ -28,19 +27,17 @@ def listed(name: str) -> frozenset[str]:
 
 
 class Frames(Tree):
-    """Reads the slots of one sentence: by the rules below in English, and elsewhere by `Places`."""
+    """Reads the slots of one English sentence. In another language, only `tag` holds."""
 
     def __init__(self, sentence: Sentence, *, english: bool) -> None:
         super().__init__(sentence)
-        self.places = None if english else Places(sentence)
+        self.english = english
 
     def tag(self, i: int) -> str:
         s = self.sentence
-        return f"{s.upos[i]} {s.feats[i] if self.places else penn.tag(s, i)}"
+        return f"{s.upos[i]} {penn.tag(s, i) if self.english else s.feats[i]}"
 
     def is_content(self, i: int) -> bool:
-        if self.places:
-            return self.places.is_content(i)
         s = self.sentence
         if not self.is_open(i) or not s.words[i].isalpha():
             return False
@@ -164,8 +161,6 @@ class Frames(Tree):
         return f"{' '.join(self.lemmas(i, 'case'))}_{' '.join(following)}"
 
     def slot(self, i: int) -> Slot:
-        if self.places:
-            return self.places.slot(i)
         s = self.sentence
         read = {"VERB": self.verb, "NOUN": self.noun, "ADJ": self.adjective, "ADV": self.adverb}
         return Slot(self.tag(i), " ".join(read[s.upos[i]](i)), s.categories[i], self.links(i))

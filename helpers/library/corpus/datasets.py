@@ -126,10 +126,6 @@ def ewt_derivations() -> list[ccg.Derivation]:
 
 
 def _from_ud(source: str, seed: int) -> Treebank:
-    if not ud.is_ud_name(source):
-        raise InputError(
-            f"The treebank {source!r} is not a file, a folder, or a UD name such as Finnish-TDT."
-        )
     parts = _read_parts((Path(split), file) for split, file in ud.fetch_ud(source).items())
     if EWT in source:
         derivations = ewt_derivations()

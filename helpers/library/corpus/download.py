@@ -4,8 +4,6 @@ import csv
 import logging
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -53,18 +51,9 @@ def _download(url: str, target: str, _: object) -> None:
             file.writelines(response.iter_content(1 << 16))
 
 
-@contextmanager
-def _quiet_pooch() -> Iterator[None]:
-    """Hold back pooch's advice to programmers, for the length of one download."""
-
-    def serious(record: logging.LogRecord) -> bool:
-        return record.levelno >= logging.WARNING
-
-    pooch.get_logger().addFilter(serious)
-    try:
-        yield
-    finally:
-        pooch.get_logger().removeFilter(serious)
+def _is_serious(record: logging.LogRecord) -> bool:
+    """The rest of pooch's log is advice to programmers."""
+    return record.levelno >= logging.WARNING
 
 
 def fetch(path: str) -> Path:
@@ -81,11 +70,10 @@ def fetch(path: str) -> Path:
     if not known and pin.exists():
         known = pin.read_text()
     target.parent.mkdir(parents=True, exist_ok=True)
+    pooch.get_logger().addFilter(_is_serious)
     try:
-        with _quiet_pooch():
-            pooch.retrieve(
-                source, known, target.name, target.parent, downloader=_download if remote else _copy
-            )
+        downloader = _download if remote else _copy
+        pooch.retrieve(source, known, target.name, target.parent, downloader=downloader)
     except ValueError:
         raise UnavailableError(
             f"{source} does not match its checksum, so it was not kept. It is cut short or altered."
@@ -101,6 +89,8 @@ def fetch(path: str) -> Path:
             f"Could not download {source} ({cause}). Check the connection, or set "
             "COLORLESS_MIRROR to a folder or address that holds the corpora."
         ) from None
+    finally:
+        pooch.get_logger().removeFilter(_is_serious)
     if not known:
         atomic.write(pin, known := pooch.file_hash(str(target)))
     memo.current.downloads[path] = known

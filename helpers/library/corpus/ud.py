@@ -21,10 +21,6 @@ _WHOLE = ("Chinese-GSDSimp",)  # the manifest pins some of its files, and its na
 _PARTS = {"cs": "c ca ct ft l la lt m ma mt st v va wt wt0 wt1 wt2", "de": "a-1 a-2 b-1 b-2"}
 
 
-def is_ud_name(name: str) -> bool:
-    return bool(_NAME.fullmatch(name))
-
-
 def _folder(name: str) -> str:
     return f"UniversalDependencies/UD_{name}/"
 
@@ -83,7 +79,9 @@ def fetch_ud(name: str) -> dict[str, Path]:
     """
     match = _NAME.fullmatch(name)
     if not match:
-        raise InputError(f"{name!r} is not a UD treebank name such as Finnish-TDT@{RELEASE}.")
+        raise InputError(
+            f"The treebank {name!r} is not a file, a folder, or a UD name such as Finnish-TDT."
+        )
     bare, release = match.groups()
     files = [] if release or bare in _WHOLE else download.fetch_all(_folder(bare))
     if not files:

@@ -9,10 +9,6 @@ import pandas as pd
 from helpers.library.pictures import style
 
 
-def _tooltips(data: pd.DataFrame) -> list[alt.Tooltip]:
-    return [alt.Tooltip(name) for name in data.columns]  # `tooltips.readable` does the rest
-
-
 def _only(data: pd.DataFrame, *names: str | None) -> pd.DataFrame:
     return data[[name for name in dict.fromkeys(names) if name and name in data]]
 
@@ -34,8 +30,6 @@ def estimates(
     title: str,
     *,
     value: str = "value",
-    low: str = "low",
-    high: str = "high",
     colour: str | None = None,
     panels: str | None = None,
     rule: float | None = None,
@@ -43,12 +37,12 @@ def estimates(
     menu: str | None = None,
 ) -> Any:
     """Dots or bars with their intervals, one row for each value of `y`."""
-    data = _only(data, menu, panels, y, colour, value, low, high)
+    data = _only(data, menu, panels, y, colour, value, "low", "high")
     grouped = colour not in (None, y) and data.duplicated([n for n in (panels, y) if n]).any()
     channels: dict[str, Any] = {"y": alt.Y(f"{y}:N", sort=_order(data[y]), title=None)}
     if grouped:
         channels["yOffset"] = alt.YOffset(f"{colour}:N", sort=_order(data[colour]))
-    base = alt.Chart().encode(**channels, tooltip=_tooltips(data))
+    base = alt.Chart().encode(**channels, tooltip=list(data))
     paint: Any = alt.value(style.BLUE)
     if colour:
         legend = alt.Legend(columns=4) if grouped or colour not in (y, "condition") else None
@@ -61,10 +55,9 @@ def estimates(
     )
     marks = base.mark_bar() if bars else base.mark_circle(size=70, opacity=1)
     layers = [marks.encode(x=x, color=paint)]
-    if low in data:
-        whiskers = base.mark_rule(strokeWidth=1.5).encode(
-            x=alt.X(f"{low}:Q", title=title), x2=f"{high}:Q"
-        )
+    if "low" in data:
+        whiskers = base.mark_rule(strokeWidth=1.5)
+        whiskers = whiskers.encode(x=alt.X("low:Q", title=title), x2="high:Q")
         layers.append(whiskers.encode(color=alt.value(style.INK) if bars else paint))
     if rule is not None:
         layers.insert(
@@ -92,14 +85,11 @@ def curves(
     *,
     colour: str | None = None,
     panels: str | None = None,
-    value: str = "value",
-    low: str = "low",
-    high: str = "high",
     log: bool = False,
     menus: Sequence[str] = (),
 ) -> Any:
     """Lines with interval bands."""
-    data = _only(data, *menus, panels, colour, x, value, low, high)
+    data = _only(data, *menus, panels, colour, x, "value", "low", "high")
     axis = alt.Axis(values=sorted(data[x].unique().tolist()), format=style.EXACT, grid=False)
     paint: Any = alt.value(style.BLUE)
     if colour:
@@ -113,14 +103,14 @@ def curves(
             scale=alt.Scale(type="log" if log else "linear", nice=False),
         ),
         color=paint,
-        tooltip=_tooltips(data),
+        tooltip=list(data),
     )
     scale = alt.Scale(zero=False)
     band = base.mark_area(opacity=0.18).encode(
-        y=alt.Y(f"{low}:Q", title=title, scale=scale), y2=f"{high}:Q"
+        y=alt.Y("low:Q", title=title, scale=scale), y2="high:Q"
     )
-    line = base.mark_line(point=True).encode(y=alt.Y(f"{value}:Q", title=title, scale=scale))
-    chart = band + line if low in data else line
+    line = base.mark_line(point=True).encode(y=alt.Y("value:Q", title=title, scale=scale))
+    chart = band + line if "low" in data else line
     if panels:
         return in_panels(chart, data, panels)
     return with_menus(chart, data, [name for name in menus if data[name].nunique() > 1])
@@ -146,7 +136,7 @@ def losses(relations: pd.DataFrame, menu: str) -> Any:
     data = data.assign(loss=data.original - data.substituted)
     order = alt.EncodingSortField("loss", op="max", order="descending")
     base = alt.Chart().encode(
-        y=alt.Y("relation:N", sort=order, title=None), tooltip=_tooltips(data.drop(columns=menu))
+        y=alt.Y("relation:N", sort=order, title=None), tooltip=list(data.drop(columns=menu))
     )
     x = alt.X("substituted:Q", title="Share of edges found", scale=alt.Scale(domain=[0, 1]))
     filled = base.mark_bar().encode(x=x, color=alt.Color("word_classes:N", scale=scale))
@@ -166,26 +156,18 @@ def boxes(data: pd.DataFrame, group: str, value: str, name: str, title: str) -> 
     )
     colour = alt.Color(f"{group}:N", scale=style.colours(data[group]), legend=None)
     box = base.mark_boxplot(size=30, opacity=0.45, extent="min-max", median={"color": style.INK})
-    dots = base.mark_circle(size=45, opacity=0.9).encode(color=colour, tooltip=_tooltips(data))
+    dots = base.mark_circle(size=45, opacity=0.9).encode(color=colour, tooltip=list(data))
     return (box.encode(color=colour) + dots).properties(width=style.WIDTH - 60, height=alt.Step(55))
 
 
 def grid(
-    data: pd.DataFrame,
-    x: str,
-    y: str,
-    value: str,
-    title: str,
-    *,
-    spec: str = ".2f",
-    step: int = 44,
-    missing: str = "",
+    data: pd.DataFrame, x: str, y: str, value: str, title: str, *, spec: str = ".2f", step: int = 44
 ) -> Any:
-    """A heat map with its numbers. A row without a value reads as `missing`."""
+    """A heat map with its numbers."""
     base = alt.Chart(data).encode(
         x=alt.X(f"{x}:N", sort=_order(data[x]), axis=alt.Axis(labelAngle=-35), title=x),
         y=alt.Y(f"{y}:N", sort=_order(data[y]), title=y),
-        tooltip=_tooltips(data),
+        tooltip=list(data),
     )
     colour = alt.Color(
         f"{value}:Q", scale=alt.Scale(scheme="blues"), legend=alt.Legend(title=title)
@@ -199,9 +181,6 @@ def grid(
     )
     known = f"isValid(datum['{value}'])"
     chart = base.mark_rect().encode(color=colour) + numbers.transform_filter(known)
-    if missing:
-        words = base.mark_text(text=missing, fontSize=9, color="#555")
-        chart += words.transform_filter(f"!{known}")
     return chart.properties(width=alt.Step(step), height=alt.Step(24))
 
 
