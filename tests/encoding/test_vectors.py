@@ -97,7 +97,7 @@ def test_a_long_sentence_is_windowed_with_a_count(tiny, family):
 def test_the_cache_serves_layers_and_misses_changed_weights(tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(vectors, "SHARD", 16)
     model = Model(str(shutil.copytree(tiny().name, tmp_path / "m")))
-    first = vectors.encode(model, SENTENCES, [1], beside=[2])[1]
+    first = vectors.encode(model, SENTENCES, [1], also=[2])[1]
     assert first[39].dtype == np.float16 and [len(v) for v in first] == [len(s) for s in SENTENCES]
     with monkeypatch.context() as patch:
         patch.setattr(vectors, "compute", None)
