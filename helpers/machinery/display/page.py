@@ -131,9 +131,8 @@ def _as_numbers(column: pd.Series) -> pd.DataFrame:
     """A column with `Estimate`s as three of numbers. Any other stays as it is."""
     if not any(isinstance(cell, Estimate) for cell in column):
         return column.to_frame()
-    rows = [
-        [*c] if isinstance(c, Estimate) else [None if c in ("", NOT_RUN) else c] for c in column
-    ]
+    cells = (None if cell in ("", NOT_RUN) else cell for cell in column)
+    rows = [[*cell] if isinstance(cell, Estimate) else [cell, None, None] for cell in cells]
     return pd.DataFrame(rows, columns=[column.name, f"{column.name} low", f"{column.name} high"])
 
 
