@@ -62,7 +62,7 @@ def test_ties_are_counted_apart(chapter):
 
 def test_a_few_attractors_give_no_conclusion(chapter):
     lured = chapter.names["verbs"].query("lured and version == 'real'")
-    assert lured.source.nunique() < 10 and len(lured) >= 6 and 0 < lured.right.mean() < 1
+    assert lured.source.nunique() < 10 and len(lured) >= 10 and 0 < lured.right.mean() < 1
     assert "In real sentences, this run has too little data" in chapter.text
     assert "an attractor changes" not in chapter.text
     [groups] = [set(chart.group) for chart in chapter.charts if "group" in chart]
