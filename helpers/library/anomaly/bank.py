@@ -7,12 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from helpers.library.anomaly import rewriting
 from helpers.library.anomaly.association import Counts
 from helpers.library.anomaly.frames import Frames, listed
 from helpers.library.anomaly.learnt import LearntBank
 from helpers.library.anomaly.loose import RawBank
 from helpers.library.anomaly.slots import Gap, Pool, Slot, lemma
-from helpers.library.corpus.sentence import Sentence
+from helpers.library.corpus import datasets
+from helpers.library.corpus.sentence import Sentence, words_of
+from helpers.library.errors import InputError
 from helpers.library.store import cache, paths
 
 Members = list[tuple[Slot, dict[str, str]]]
@@ -61,9 +64,48 @@ class Bank:
                         break
         return gaps
 
-    def eligible(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Sentences of 5 to 50 words with two or more replaceable ones."""
-        return [s for s in sentences if 5 <= len(s) <= 50 and len(self.gaps(s)) >= 2]
+    def eligible(self, sentences: Sequence[Sentence] | datasets.Treebank) -> list[Sentence]:
+        """Sentences of 5 to 50 words with two or more replaceable ones.
+
+        Of a treebank it takes the test sentences, and refuses it if none is eligible.
+        """
+        if not isinstance(sentences, datasets.Treebank):
+            return [s for s in sentences if 5 <= len(s) <= 50 and len(self.gaps(s)) >= 2]
+        if found := self.eligible(sentences.test):
+            return found
+        raise InputError(
+            f"No test sentence of {sentences.name} has 5 to 50 words of which two can be replaced. "
+            "Substitution needs part-of-speech tags and more text."
+        )
+
+    def examples(
+        self, sentences: list[Sentence], *, showcase: bool = False
+    ) -> tuple[list[Sentence], "Bank"]:
+        """A few short ones of these sentences to show, and the bank for their twins.
+
+        With `showcase` they are the book's own English sentences. If this bank cannot fill those,
+        they get a bank of their own words.
+        """
+        if not showcase:
+            short = [s for s in sentences if 7 <= len(s) <= 14 and s.upos[-1] == "PUNCT"]
+            return datasets.subset(short if len(short) > 5 else sentences, 40), self
+        own = datasets.showcase()
+        fits = self.english and self.eligible(own)
+        bank = self if fits else build(own, Counts(words_of(own)), english=True)
+        return bank.eligible(own), bank
+
+    def dosed(
+        self, originals: Sequence[Sentence], twins: Sequence[Sentence], share: float, seed: int = 0
+    ) -> list[Sentence]:
+        """Each twin with a random share of its new words. A smaller dose nests in a larger."""
+        result = []
+        for original, twin in zip(originals, twins, strict=True):
+            rng = rewriting.generator(original, seed + 1_000_003)
+            order, rounding = rng.permutation(twin.replaced).tolist(), rng.random()
+            kept = order[: int(share * len(order) + rounding)]
+            new = {i: (twin.words[i], twin.lemmas[i]) for i in kept}
+            result.append(rewriting.rewrite(original, new, english=self.english))
+        return result
 
 
 def _fits(slot: Slot, seen: int, uses: Counter[str], large: bool) -> bool:

@@ -3,7 +3,6 @@
 A new condition is one function in `CONDITIONS`.
 """
 
-import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
@@ -13,6 +12,7 @@ import numpy as np
 from helpers.library.anomaly import penn, plausibility, pseudowords, rewriting
 from helpers.library.anomaly.bank import Bank
 from helpers.library.anomaly.frames import listed
+from helpers.library.anomaly.rewriting import generator
 from helpers.library.anomaly.slots import Gap, Slot
 from helpers.library.corpus import parser
 from helpers.library.corpus.sentence import Sentence, words_of
@@ -114,11 +114,6 @@ def _take(arrays: Sequence[np.ndarray], places: np.ndarray) -> np.ndarray:
     distinct = {id(array): array for array in arrays}
     starts = dict(zip(distinct, accumulate(map(len, distinct.values()), initial=0), strict=False))
     return np.concatenate(list(distinct.values()))[places + [starts[id(a)] for a in arrays]]
-
-
-def generator(sentence: Sentence, seed: int) -> np.random.Generator:
-    """Seeded by the sentence, so that its twin does not depend on the other sentences."""
-    return np.random.default_rng([seed, zlib.crc32(" ".join(sentence.words).encode())])
 
 
 def _least_related(
@@ -244,25 +239,6 @@ CONDITIONS: dict[str, Callable[[Substituter, Sequence[Sentence], int], list[Sent
     make.__name__: make
     for make in (plausible, matched, signed, random, llr, loose, jabberwocky, shuffled)
 }
-ENGLISH_ONLY = ("jabberwocky",)
-
-
-def dosed(
-    originals: Sequence[Sentence],
-    twins: Sequence[Sentence],
-    share: float,
-    seed: int,
-    *,
-    english: bool,
-) -> list[Sentence]:
-    """Each twin with a random share of its replacements. A smaller dose nests in a larger."""
-    result = []
-    for original, twin in zip(originals, twins, strict=True):
-        rng = generator(original, seed + 1_000_003)
-        order, rounding = rng.permutation(twin.replaced).tolist(), rng.random()
-        kept = order[: int(share * len(order) + rounding)]
-        result.append(rewriting.partial(original, twin, kept, english=english))
-    return result
 
 
 def keeps_parse(

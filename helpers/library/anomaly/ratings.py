@@ -233,6 +233,13 @@ def judgements() -> pd.DataFrame:
     return pd.read_csv(paths.DATA / "grammaticality.csv")
 
 
+def faults(originals: Sequence[Sentence], twins: Sequence[Sentence], condition: str) -> pd.Series:
+    """Those of the `judgements` that are of these twins. A sound one has the fault "none"."""
+    ids = [pair_id(s.text, t.text) for s, t in zip(originals, twins, strict=False)]
+    labelled = judgements()
+    return labelled.fault[(labelled.condition == condition) & labelled.pair.isin(ids)]
+
+
 def attention(rated: pd.DataFrame, threshold: int) -> pd.DataFrame:
     """For ratings joined to their survey: how many mismatched pairs each rater rejected."""
     return (

@@ -1,8 +1,11 @@
 """Put new words into a sentence, with the small repairs that this calls for."""
 
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from helpers.library.anomaly.spelling import cased_like
 from helpers.library.corpus.sentence import COLUMNS, Sentence
@@ -10,6 +13,11 @@ from helpers.library.corpus.sentence import COLUMNS, Sentence
 _VOWEL_SOUND = re.compile(
     r"hour|honest|hono|heir|(?!eu|ewe|one$|once$|uni[^mnd]|unanim|u[bkrstv][aeiou])[aeiou]"
 )
+
+
+def generator(sentence: Sentence, seed: int) -> np.random.Generator:
+    """Seeded by the sentence, so that its twin does not depend on the other sentences."""
+    return np.random.default_rng([seed, zlib.crc32(" ".join(sentence.words).encode())])
 
 
 def article(word: str) -> str:
@@ -42,14 +50,6 @@ def rewrite(
     extras = tuple(joined.get(row, row) for row in original.extras)
     changed = replace(original, words=words, lemmas=lemmas, misc=misc, extras=extras)
     return replace(changed, comments=(), replaced=tuple(sorted(new)), order=())
-
-
-def partial(
-    original: Sentence, twin: Sentence, positions: Sequence[int], *, english: bool
-) -> Sentence:
-    """The twin with only some of its replacements."""
-    new = {i: (twin.words[i], twin.lemmas[i]) for i in positions}
-    return rewrite(original, new, english=english)
 
 
 def reorder(original: Sentence, order: Sequence[int]) -> Sentence:

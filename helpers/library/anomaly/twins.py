@@ -15,7 +15,7 @@ from helpers.library.corpus import datasets, given, sheets
 from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.parser import ENGLISH
 from helpers.library.corpus.sentence import Sentence, words_of
-from helpers.library.encoding.models import Model
+from helpers.library.encoding.models import Model, as_model
 from helpers.library.errors import InputError, require_known
 
 SMALL = 150  # sentences; fewer do not fill a bank
@@ -108,8 +108,10 @@ def twins(
     )
     if words.english:
         model, chooser = model or "bert-base-cased", chooser or CHOOSER
-    models = [Model(name) if isinstance(name, str) else name for name in (model, chooser)]
-    how = Substituter(words, models[0], models[1], parser, candidates, filter_first, stay, barred)  # type: ignore[arg-type]
+    probed = as_model(model) if model else None
+    if isinstance(chooser, str):
+        chooser = Model(chooser, probed.device if probed else "auto")
+    how = Substituter(words, probed, chooser, parser, candidates, filter_first, stay, barred)
     return how.twins(condition, given.with_trees(asked, parser, english=words.english), seed)
 
 

@@ -15,6 +15,9 @@ def control_task(
 ) -> Callable[[Sentence], Sentence]:
     """A function that gives a sentence a tree which depends on its word types alone.
 
+    >>> by_lot = control_task(ewt.train)
+    >>> probe = fit_probe(model, list(map(by_lot, ewt.train)), layer=7)
+
     Each type attaches, at random but always alike, to the first word, the last word or the word
     before. Hewitt & Liang have the word itself in place of the word before, which makes no tree.
     The first word is the root and the last hangs from it. Only scored words serve as heads, so

@@ -1,8 +1,10 @@
 """From a model and a treebank to a probe."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
+from pathlib import Path
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from helpers.library.probing import metrics, training
 from helpers.library.probing.kinds import KINDS
 from helpers.library.probing.probe import Probe, Weights, load_probe
 from helpers.library.probing.scoring import score
-from helpers.library.store import cache, memo
+from helpers.library.store import cache, memo, paths
 
 
 def _relations(train: list[Sentence]) -> list[str]:
@@ -149,3 +151,38 @@ def best_of(probes: Sequence[Probe], dev: given.Sentences | None) -> Probe:
             raise InputError("The dev sentences have no edges to choose a layer by.")
         best = max(probes, key=lambda p: score(p, sentences).value[0])
     return replace(best, beside=(), by_layer={probe.layer: probe for probe in probes})
+
+
+def load_probes(
+    source: str | os.PathLike[str], model: Named, *, otherwise: Callable[..., Probe]
+) -> Callable[..., Probe]:
+    """A function like `fit_probe`, with `layer`, `kind` and `dev`, that takes saved probes first.
+
+    >>> probe_for = load_probes("published", model, otherwise=partial(fit_probe, model, ewt.train))
+    >>> probe_for(kind="distance", dev=ewt.dev)
+
+    `source` is a file, a folder, or "published" for the probes that come with the book. They must
+    be `model`'s. By default the choice is among the saved layers. A probe of a kind or layer that
+    was not saved comes from `otherwise`.
+    """
+    path = paths.PROBES if source == "published" else Path(source)
+    files = sorted(path.glob("*.safetensors")) if path.is_dir() else [path]
+    saved = {(p.kind, p.layer): p for p in (load_probe(file, model=model) for file in files)}
+    if not any(kind == "distance" for kind, _ in saved):
+        raise InputError(f"{path} holds no distance probe. A run saves its own in DIR/probes.")
+
+    def probe_for(
+        *,
+        layer: int | Sequence[int] | None = None,
+        kind: str = "distance",
+        dev: given.Sentences | None = None,
+    ) -> Probe:
+        own = [n for name, n in saved if name == kind]
+        wanted = own if layer is None else np.atleast_1d(layer).tolist()
+        layers = sorted(set(map(as_model(model).check_layer, wanted)))
+        if not set(layers) & set(own):
+            return otherwise(layer=layer, kind=kind, dev=dev)
+        probes = [saved.get((kind, n)) or otherwise(layer=n, kind=kind) for n in layers]
+        return best_of([replace(probe, beside=layers) for probe in probes], dev)
+
+    return probe_for

@@ -176,6 +176,19 @@ def _static(shown: pd.DataFrame) -> Any:
     return charts.with_menus(chart, data, ["trial"])
 
 
-def rating_explorer(form: pd.DataFrame, shown: pd.DataFrame, folder: Path, caption: str) -> None:
-    """The live form rates `form`. The static one pages through `shown` and reveals its key."""
-    both(lambda: RatingForm(form, folder), _static(shown), caption)
+def _closed(form: pd.DataFrame, folder: Path) -> widgets.VBox:
+    """A button that gives way to the form. Until then, no widget holds a sentence."""
+    button = widgets.Button(description="Open the survey")
+    box = widgets.VBox([button])
+    button.on_click(lambda _: setattr(box, "children", [RatingForm(form, folder)]))
+    return box
+
+
+def rating_explorer(
+    form: pd.DataFrame, shown: pd.DataFrame, folder: Path, caption: str, *, closed: bool = False
+) -> None:
+    """The live form rates `form`. The static one pages through `shown` and reveals its key.
+
+    A `closed` form waits for a click, so that a saved notebook's widgets do not quote the survey.
+    """
+    both(lambda: (_closed if closed else RatingForm)(form, folder), _static(shown), caption)

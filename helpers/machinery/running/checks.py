@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from helpers.library.anomaly import ratings, twins
+from helpers.library.anomaly import ratings
+from helpers.library.anomaly.judges import Judges
 from helpers.library.corpus import datasets
 from helpers.library.encoding.devices import choose_device
 from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
+from helpers.library.probing.fitting import fit_probe, load_probes
 from helpers.library.store import cache
-from helpers.machinery.running import agreeing, tools
+from helpers.machinery.running import agreeing
 from helpers.machinery.running.chapters import Chapter
 from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import Settings
@@ -43,22 +45,23 @@ def _check_structural(settings: Settings, read: set[str]) -> None:
         )
     ratings.read_all(settings.ratings, encoding=settings.encoding)
     if "layers" in read:
-        tools.layers_for(settings, tools.named_probes(settings))
-    for name in [settings.model, *settings.other_models] if "layers" in read else []:
-        Model(name).check_layer(0)
+        for layer in settings.layers:
+            Model(settings.model).check_layer(layer)
+        for name in [settings.model, *settings.other_models]:
+            Model(name).check_layer(0)
+        if settings.probes:
+            load_probes(settings.probes, settings.model, otherwise=fit_probe)
     corpus = datasets.load_treebank(settings.treebank, **settings.reading)
-    if "conditions" in read:
-        suited = tools.tools_for(settings, corpus)
-        if "plausible" in suited.conditions and suited.chooser:
-            suited.chooser.check_masked()
-        if suited.judge and suited.judge.is_masked and "surprisal_model" in read:
+    if "conditions" not in read:
+        return
+    judges = Judges(corpus, settings.model, parser=settings.parser, chooser=settings.chooser)
+    if "plausible" in judges.conditions(settings.conditions):
+        Model(settings.chooser).check_masked()
+    if "surprisal_model" in read and (judge := judges.model(settings.surprisal_model)):
+        if judge.is_masked:
             raise InputError(
-                f"surprisal_model must be a decoder such as gpt2, and {suited.judge.label} is a "
-                "masked model."
+                f"surprisal_model must be a decoder such as gpt2, and {judge.label} is a masked "
+                "model."
             )
-        if settings.stimuli and "stimuli" in read:
-            twins.read_stimuli(settings.stimuli, encoding=settings.encoding)
-            if not suited.parser:
-                raise InputError(
-                    "Your own stimuli need trees. Set `parser` to a spaCy model for their language."
-                )
+    if settings.stimuli and "stimuli" in read:
+        judges.read_twins(settings.stimuli, encoding=settings.encoding)
