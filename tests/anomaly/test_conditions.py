@@ -9,7 +9,7 @@ from benchmarks import plain
 from support import INPUTS, tree
 
 import helpers
-from helpers.library.anomaly import bank, conditions, judges, ratings, rewriting
+from helpers.library.anomaly import bank, conditions, ratings, rewriting
 from helpers.library.anomaly.association import Counts
 from helpers.library.anomaly.frames import Frames
 from helpers.library.anomaly.twins import word_bank
@@ -127,9 +127,7 @@ def test_shuffled_words_keep_their_heads(how):
 
 def test_doses_nest(how):
     made = how.twins("llr", SENTENCES)
-    quarter, half, whole = (
-        conditions.dosed(SENTENCES, made, share, 0, english=True) for share in (0.25, 0.5, 1)
-    )
+    quarter, half, whole = (how.bank.dosed(SENTENCES, made, share) for share in (0.25, 0.5, 1))
     assert whole == made and all(
         set(a.replaced) <= set(b.replaced) for a, b in zip(quarter, half, strict=True)
     )
@@ -144,15 +142,6 @@ def test_filtering_first_keeps_more(how):
         for first in (False, True)
     )
     assert early[late].all() and early.sum() > late.sum()
-
-
-def test_surprisal_sums_to_the_models_loss(tiny):
-    model, words = tiny("gpt2"), SENTENCES[0].words
-    ids = model.tokenizer(" ".join(words), return_tensors="pt").input_ids[:, :-1]
-    nats = model.causal_lm()(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
-    assert sum(judges.surprisal(model, words_of(SENTENCES))[0]) == pytest.approx(
-        nats / np.log(2), abs=0.05
-    )
 
 
 def test_a_substituted_copy_keeps_ranges_and_empty_nodes(tmp_path):
@@ -186,7 +175,7 @@ def test_loose_twins_go_by_tag_and_category_alone():
 
 @pytest.fixture(scope="module")
 def published(ewt):
-    return conditions.Substituter(word_bank(ewt, "wikisplit"))
+    return conditions.Substituter(word_bank(ewt, counting_text="wikisplit"))
 
 
 def test_the_bank_is_clean_and_ewt_twins_are_valid(ewt, published, tmp_path):

@@ -9,9 +9,10 @@ import pytest
 from support import INPUTS
 
 import helpers
-from helpers.library.anomaly import judges, penn, ratings
+from helpers.library.anomaly import penn, plausibility, ratings
 from helpers.library.anomaly.frames import Frames
-from helpers.library.anomaly.twins import surprisal, word_bank
+from helpers.library.anomaly.twins import word_bank
+from helpers.library.behaviour import surprise
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.store import paths
@@ -231,9 +232,9 @@ def test_every_model_reads_an_unspaced_twin_without_spaces(tiny, monkeypatch):
     def note(real):
         return lambda model, texts, *rest: read.extend(texts) or real(model, texts, *rest)
 
-    monkeypatch.setattr(judges, "fit_scores", note(judges.fit_scores))
-    monkeypatch.setattr(judges, "surprisal", note(judges.surprisal))
+    monkeypatch.setattr(plausibility, "fit_scores", note(plausibility.fit_scores))
+    monkeypatch.setattr(surprise, "_bits", note(surprise._bits))
     with warnings.catch_warnings(action="ignore"):  # the tiny models know no Chinese
         helpers.twins(sentences, condition="plausible", model=tiny(), chooser=tiny("distilbert"))
-        surprisal(tiny("gpt2"), helpers.twins(sentences, condition="shuffled"), english=False)
+        helpers.surprisal(tiny("gpt2"), helpers.twins(sentences, condition="shuffled"))
     assert len(read) == 4 * len(sentences) and not any(" " in text.text for text in read)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import INPUTS
 
 import helpers
-from helpers.library.anomaly import judges
+from helpers.library.anomaly import plausibility
 from helpers.library.corpus import datasets
 from helpers.library.corpus.given import as_sentences
 from helpers.library.corpus.sentence import Sentence, words_of
@@ -140,7 +140,7 @@ def test_only_the_same_input_shares_a_key():
         ("Was ist das?", "written"),
         ("Dat is to of niet.", "written"),
         ("Wir hören The Who.", "written"),
-        ("Ideas sleep.", "written"),
+        ("Ideas sleep.", "spaced"),
         ("Er las the " + "Buch " * 100, "written"),
     ],
 )
@@ -157,18 +157,27 @@ def test_the_default_is_spaced_for_english_and_a_misspelling_is_refused(tiny):
         model.vectors(english, 1, spacing="writen")
 
 
+def test_a_sentences_vectors_do_not_depend_on_its_neighbours(tiny):
+    model, english, german = tiny("gpt2"), datasets.showcase(), datasets.showcase("de")
+    for own, others, spacing in [(english[0], german, "spaced"), (german[0], english, "written")]:
+        among = model.vectors([own, *others], 2)[0]
+        apart = {s: model.vectors([own], 2, spacing=s)[0] for s in ("auto", "spaced", "written")}
+        close = {s for s, alone in apart.items() if np.allclose(among, alone, atol=5e-3)}
+        assert close == {"auto", spacing}
+
+
 def test_surprisal_adds_up_to_the_written_sentences(tiny):
-    model, [text] = tiny("gpt2"), read("Er geht zum=zu+dem t|he Haus|.")
+    model, text = tiny("gpt2"), sentence("Er geht zum=zu+dem t|he Haus|.")
     ids = model.tokenizer(text.text, return_tensors="pt").input_ids[:, :-1]
     nats = model.causal_lm()(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
-    [bits] = judges.surprisal(model, [text])
+    bits = helpers.surprisal(model, [text]).bits
     assert len(bits) == 8 and bits[2] == bits[3]
     assert sum(bits) == pytest.approx(nats / np.log(2), abs=0.05)
 
 
 def test_an_option_is_spelt_as_it_would_be_written(tiny):
     model = tiny("roberta")
-    [scores] = judges.fit_scores(model, read("a (|b|) c d"), [{2: ["the"], 4: ["the"]}])
+    [scores] = plausibility.fit_scores(model, read("a (|b|) c d"), [{2: ["the"], 4: ["the"]}])
     batch = model.tokenizer("a ([MASK])[MASK] d", return_tensors="pt")
     masks = batch.input_ids == model.tokenizer.mask_token_id
     expected = torch.log_softmax(model.masked_lm()(**batch).logits[masks], 1)

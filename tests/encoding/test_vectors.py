@@ -14,7 +14,8 @@ import helpers
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import words_of
 from helpers.library.encoding import pieces, vectors
-from helpers.library.encoding.models import Model, choose_device
+from helpers.library.encoding.devices import choose_device
+from helpers.library.encoding.models import Model
 
 SENTENCES = words_of(datasets.showcase())
 
@@ -28,10 +29,8 @@ def tokenizer(request):
 @given(st.lists(st.text("abzÄéß.-'9", min_size=1, max_size=9), min_size=1, max_size=8))
 def test_each_word_owns_the_pieces_that_spell_it(tokenizer, words):
     [aligned] = pieces.align(tokenizer, [words])
-    for i, word in enumerate(words):
-        own = [
-            piece for piece, owner in zip(aligned.ids, aligned.owners, strict=True) if owner == i
-        ]
+    for span, word in zip(aligned.spans, words, strict=True):
+        own = aligned.ids[span.start : span.stop]
         assert tokenizer.decode(own).replace(" ", "").replace("##", "") == word
 
 
@@ -41,9 +40,8 @@ def test_each_word_owns_the_pieces_that_spell_it(tokenizer, words):
 def test_every_word_gets_a_piece(tokenizer, words):
     with warnings.catch_warnings(action="ignore"):
         [aligned] = pieces.align(tokenizer, [words])
-    assert aligned.owners == sorted(aligned.owners) and set(aligned.owners) == set(
-        range(len(words))
-    )
+    assert len(aligned.spans) == len(words) and all(aligned.spans)
+    assert [i for span in aligned.spans for i in span] == list(range(len(aligned.ids)))
 
 
 def test_special_tokens_stay_text(tokenizer):
@@ -97,7 +95,7 @@ def test_a_long_sentence_is_windowed_with_a_count(tiny, family):
 def test_the_cache_serves_layers_and_misses_changed_weights(tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(vectors, "SHARD", 16)
     model = Model(str(shutil.copytree(tiny().name, tmp_path / "m")))
-    first = vectors.encode(model, SENTENCES, [1], also=[2])[1]
+    first = vectors.encode(model, SENTENCES, [1], beside=[2])[1]
     assert first[39].dtype == np.float16 and [len(v) for v in first] == [len(s) for s in SENTENCES]
     with monkeypatch.context() as patch:
         patch.setattr(vectors, "compute", None)
@@ -136,11 +134,9 @@ def test_a_user_gets_arrays_of_their_own(tiny):
     sentences = ["Green ideas sleep, furiously.", datasets.showcase()[0]]
     found = model.vectors(sentences, np.int64(2))
     assert [rows.shape for rows in found] == [(6, 32), (len(SENTENCES[0]), 32)]
-    compact = model.vectors(sentences, 2, compact=True)
-    np.testing.assert_array_equal(found[0], compact[0])
-    assert (found[0].dtype, compact[0].dtype) == (np.float32, np.float16)
+    assert found[0].dtype == np.float32
     found[0] *= 0
-    assert model.vectors(sentences, 2)[0].any() and not compact[0].flags.writeable
+    assert model.vectors(sentences, 2)[0].any()
     assert model == tiny() and model.vectors([], 2) == []
     with pytest.raises(helpers.InputError, match="Layer 1.5"):
         model.vectors(sentences, 1.5)

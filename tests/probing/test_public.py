@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import helpers
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import tree_fault
 from helpers.library.probing import metrics, training
+from helpers.library.store import memo
 
 TREES = datasets.showcase()
 KEYS = "The keys to the cabinet are on the table."
@@ -128,14 +130,14 @@ def test_a_saved_probe_finds_its_model_in_a_folder(probe, tiny, tmp_path):
     assert helpers.score(loaded, TREES).equals(helpers.score(probe, TREES))
     moved = shutil.copytree(tiny().name, tmp_path / "moved")
     assert helpers.load_probe(path, model=moved).encoder.name == str(moved)
-    with pytest.raises(helpers.InputError, match="trained on bert .* not on roberta"):
+    with pytest.raises(helpers.InputError, match="trained on .*bert.* not on .*roberta"):
         helpers.load_probe(path, model=tiny("roberta").name)
 
 
 def test_a_probe_of_an_untrained_encoder_is_not_read_on_the_trained_one(tiny, tmp_path):
-    untrained = replace(tiny(), untrained=True)
+    untrained = helpers.Model(tiny().name, untrained=True)
     helpers.fit_probe(untrained, TREES, layer=1, rank=4, epochs=1).save(tmp_path / "probe")
-    with pytest.raises(helpers.InputError, match="other edits or weights"):
+    with pytest.raises(helpers.InputError, match="other edits, weights"):
         helpers.score(helpers.load_probe(tmp_path / "probe"), TREES)
     assert "untrained" in helpers.load_probe(tmp_path / "probe", model=untrained).facts["model"]
 
@@ -156,10 +158,27 @@ def test_what_is_not_a_probe_is_refused(tmp_path):
             helpers.load_probe(path)
 
 
-def test_a_saved_probe_spares_training(probe, tiny, empty_cache, monkeypatch):
+def test_a_saved_probe_spares_training(probe, tiny, tmp_path, empty_cache, monkeypatch):
+    probe.save(tmp_path / "probe")
     monkeypatch.delattr(training, "fit")
-    again = helpers.fit_probe(tiny(), TREES, layer=2, rank=16, saved=[probe])
-    np.testing.assert_array_equal(again.matrix, probe.matrix)
+    with memo.using(memo.Store(probes=(tmp_path / "probe",))):
+        again = helpers.fit_probe(tiny(), TREES, layer=2, rank=16)
+        np.testing.assert_array_equal(again.matrix, probe.matrix)
+
+
+def test_saved_probes_stand_in_where_they_have_the_kind_and_layer(probe, depth, tiny, tmp_path):
+    fit = partial(helpers.fit_probe, tiny(), TREES, rank=2)
+    depth.save(tmp_path / depth.file_name)
+    with pytest.raises(helpers.InputError, match="no distance probe"):
+        helpers.load_probes(tmp_path, tiny(), otherwise=fit)
+    probe.save(tmp_path / probe.file_name)
+    probe_for = helpers.load_probes(tmp_path, tiny(), otherwise=fit)
+    np.testing.assert_array_equal(probe_for().matrix, probe.matrix)
+    both = probe_for(layer=[1, 2], dev=TREES).by_layer
+    assert {layer: own.facts["rank"] for layer, own in both.items()} == {1: 2, 2: 16}
+    assert [probe_for(layer=2, kind=k).facts["rank"] for k in ("depth", "neighbour")] == [16, 2]
+    with pytest.raises(helpers.InputError, match="not on .*roberta"):
+        helpers.load_probes(tmp_path, tiny("roberta"), otherwise=fit)
 
 
 def test_own_twins_are_scored_on_the_originals_tree(probe):
@@ -207,5 +226,5 @@ def test_a_probe_reads_an_edited_model(probe, tiny):
     assert helpers.score(same, TREES).value[0] == pytest.approx(plain.value[0], abs=0.01)
     assert helpers.score(flipped, TREES).value[0] < plain.value[0]
     assert helpers.score(probe, TREES).equals(plain)
-    with pytest.raises(helpers.InputError, match="not on roberta"):
+    with pytest.raises(helpers.InputError, match="not on .*roberta"):
         probe.on(tiny("roberta"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -14,7 +15,7 @@ from helpers.library.anomaly.slots import OPEN
 from helpers.library.corpus import datasets, given, sheets
 from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.parser import ENGLISH
-from helpers.library.corpus.sentence import Sentence, words_of
+from helpers.library.corpus.sentence import COLUMNS, Sentence, words_of
 from helpers.library.encoding.models import Model, as_model
 from helpers.library.errors import InputError, require_known
 
@@ -55,6 +56,22 @@ def _own_bank(asked: list[Sentence], english: bool) -> Bank:
         sample = datasets.load_treebank("sample")
         asked = asked + datasets.showcase() + sample.train + sample.dev + sample.test
     return banks.build(asked, Counts(words_of(asked)), english=english)
+
+
+_latest: list[tuple[object, Bank]] = []
+
+
+def _bank_of(sentences: given.Sentences, parser: str) -> Bank:
+    """The latest bank serves again while its own copy of the sentences equals them."""
+    own = given.listed(sentences)
+    if same := [bank for made_from, bank in _latest if made_from == (own, parser)]:
+        return same[0]
+    own = [
+        s if isinstance(s, str) else replace(s, **{c: copy(getattr(s, c)) for c in COLUMNS})
+        for s in own
+    ]
+    _latest[:] = [((own, parser), bank := word_bank(own, parser=parser))]
+    return bank
 
 
 def twins(
@@ -98,7 +115,7 @@ def twins(
         asked = list(trees := given.with_trees(asked, parser))
         words = _own_bank(trees, typed or is_english(trees))
     else:
-        words = bank if isinstance(bank, Bank) else word_bank(bank, parser=parser)
+        words = bank if isinstance(bank, Bank) else _bank_of(bank, parser)
     stay, barred = (
         {
             w.lower() if isinstance(w, str) else w

@@ -1,6 +1,7 @@
 """Distances and depths in a tree, and trees from distances."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -71,29 +72,28 @@ def _chu_liu_edmonds(graph: np.ndarray) -> np.ndarray:
 
     Of the packages for this, networkx is 60 times slower and ufal's is under the GPL.
     """
-    shrunk = []
-    while True:
-        heads = graph.argmax(1)
-        far = heads
-        for _ in range(len(graph).bit_length()):
-            far = far[far]  # ends at node 0, or on a cycle
+    n, shrunk = len(graph), []
+    graph = np.pad(graph, (0, n), constant_values=-np.inf)  # room for each cycle, as one node
+    heads, tied = graph.argmax(1), np.ones(2 * n, bool)
+    for new in range(n, 2 * n):
+        far = reduce(lambda up, _: up[up], range(n.bit_length()), heads)  # node 0, or on a cycle
         if not far.any():
             break
-        members = [far.max()]
-        while heads[members[-1]] != members[0]:
-            members.append(heads[members[-1]])
-        cycle, rest = np.array(members), np.setdiff1d(np.arange(len(graph)), members)
-        entering = graph[np.ix_(cycle, rest)] - graph[cycle, heads[cycle]][:, None]
-        leaving = graph[np.ix_(rest, cycle)]
-        shrunk.append((heads, cycle, rest, entering.argmax(0), leaving.argmax(1)))
-        graph = np.pad(graph[np.ix_(rest, rest)], (0, 1), constant_values=-np.inf)
-        graph[-1, :-1], graph[:-1, -1] = entering.max(0), leaving.max(1)  # the cycle, as one node
-    for larger, cycle, rest, entries, exits in reversed(shrunk):
-        others, own = heads[:-1], heads[-1]
-        larger[rest] = np.where(others == len(rest), cycle[exits], np.append(rest, 0)[others])
-        larger[cycle[entries[own]]] = rest[own]
-        heads = larger
-    return heads
+        cycle = [far.max()]
+        while heads[cycle[-1]] != cycle[0]:
+            cycle.append(heads[cycle[-1]])
+        entering, leaving = graph[cycle] - graph[cycle, heads[cycle]][:, None], graph[:, cycle]
+        shrunk.append((new, np.array(cycle), heads[cycle], entering.argmax(0), leaving.argmax(1)))
+        graph[new], graph[:, new] = entering.max(0), leaving.max(1)
+        graph[cycle] = graph[:, cycle] = -np.inf
+        heads[np.isin(heads, cycle)] = new
+        again = [new, *cycle, *np.flatnonzero(tied & (heads == new))]  # only these may choose anew
+        rows = graph[again]
+        heads[again], tied[again] = rows.argmax(1), (rows.T == rows.max(1)).sum(0) > 1
+    for new, members, own, entries, exits in reversed(shrunk):
+        heads = np.where(heads == new, members[exits], heads)
+        heads[members] = np.where(members == members[entries[heads[new]]], heads[new], own)
+    return heads[:n]
 
 
 def best_heads(scores: np.ndarray) -> list[int]:
