@@ -192,14 +192,16 @@ def fingerprint(twins):
 @pytest.mark.parametrize(
     "name, expected",
     [
-        ("llr", "c48f3f60df063c88"),
+        ("llr", "66d89efe2a307346"),
         ("jabberwocky", "84829e2a6ff01600"),
-        ("loose", "dd774b0718195bae"),
+        ("loose", "47ced75b30a3ab81"),
     ],
 )
 def test_the_published_twins_stay_as_they_are(ewt, published, name, expected):
     """The ratings and the stored measurements belong to exactly these."""
-    assert fingerprint(published.twins(name, ewt.test)) == expected
+    made = published.twins(name, ewt.test)
+    assert fingerprint(made) == expected
+    assert not {"wang", "wangs"} & {t.words[i].lower() for t in made for i in t.replaced}
 
 
 def test_the_samples_twins_stay_as_they_are():
@@ -210,10 +212,16 @@ def test_the_samples_twins_stay_as_they_are():
 @pytest.mark.parametrize("name", ["llr", "loose"])
 def test_the_grammaticality_labels_belong_to_the_twins(ewt, published, name):
     originals = published.bank.eligible(ewt.test)
-    pairs = zip(originals, published.twins(name, originals), strict=True)
-    ids = {ratings.pair_id(original.text, twin.text) for original, twin in pairs}
-    labels = ratings.judgements().query("condition == @name")
-    assert len(labels) == 100 and set(labels.pair) <= ids
+    assert len(ratings.faults(originals, published.twins(name, originals), name)) == 100
+
+
+@pytest.mark.slow
+def test_the_published_ratings_belong_to_the_survey(ewt, published):
+    originals = published.bank.eligible(ewt.test)
+    made = published.twins("llr", originals)
+    passed = np.flatnonzero(conditions.keeps_parse(originals, made))
+    form = ratings.survey(originals, made, 4, among=passed)
+    assert len(ratings.read_all(["published"]).merge(form)) == 200
 
 
 @pytest.mark.filterwarnings("ignore:The files of")
