@@ -76,7 +76,7 @@ def test_a_treebank_without_relations_gets_no_las(probe, tiny):
 
 
 def test_a_directed_probe_takes_no_depth(probe, tiny):
-    depth = helpers.fit_probe(tiny(), TREES, layer=2, kind="depth", lazy=True)
+    depth = helpers.fit_probe(tiny(), TREES, layer=2, kind="depth")
     with pytest.raises(helpers.InputError, match="its own root"):
         helpers.parse("Geese fly.", probe=probe, depth=depth)
 
@@ -115,7 +115,7 @@ def test_learning_shortens_the_code(probe):
 
 def test_a_probe_without_a_likelihood_has_no_code(tiny):
     with pytest.raises(helpers.InputError, match="no likelihood"):
-        scoring.code_lengths(helpers.fit_probe(tiny(), TREES, layer=2, lazy=True), TREES)
+        scoring.code_lengths(helpers.fit_probe(tiny(), TREES, layer=2), TREES)
 
 
 def test_the_control_task_gives_trees_that_follow_from_word_types():

@@ -87,8 +87,8 @@ def test_chain_on_ewt(ewt, punctuation, expected):
 
 def test_intervals_resample_clusters():
     values = np.tile([0, 1], 200)
-    plain = intervals.mean(values)
+    plain = intervals.interval(values)
     assert plain.high - plain.low == pytest.approx(2 * 1.96 * 0.5 / 20, rel=0.1)
-    assert intervals.mean(values.repeat(5), clusters=np.arange(400).repeat(5)) == pytest.approx(
+    assert intervals.interval(values.repeat(5), clusters=np.arange(400).repeat(5)) == pytest.approx(
         plain
     )
