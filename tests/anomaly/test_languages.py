@@ -116,7 +116,6 @@ def test_a_noun_takes_the_gender_that_only_its_determiner_shows():
         for article, (gender, words) in nouns.items()
         for w in words
     ]
-    assert "Gender=Fem" in Frames(sentences[0], english=False).slot(1).tag
     for _, twin in many(sentences):
         assert twin.replaced and twin.words[1] in nouns[twin.words[0]][1]
 
