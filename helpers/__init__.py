@@ -14,6 +14,7 @@ __version__ = "0.3.0"
 
 _HOMES = {
     "InputError": "library.errors",
+    "Judges": "library.anomaly.judges",
     "Model": "library.encoding.models",
     "Sentence": "library.corpus.sentence",
     "Swaps": "library.behaviour.swaps",
@@ -21,6 +22,7 @@ _HOMES = {
     "agreement_pairs": "library.behaviour.pairing",
     "ask": "library.prompting.asking",
     "compare": "library.anomaly.edges",
+    "control_task": "library.probing.control",
     "direction": "library.behaviour.directions",
     "draw": "library.probing.parsing",
     "drop": "library.anomaly.edges",
@@ -30,6 +32,7 @@ _HOMES = {
     "llr": "library.anomaly.association",
     "load_language": "library.behaviour.language",
     "load_probe": "library.probing.probe",
+    "load_probes": "library.probing.fitting",
     "load_treebank": "library.corpus.datasets",
     "parse": "library.probing.parsing",
     "plot": "library.pictures.plotting",
@@ -38,6 +41,7 @@ _HOMES = {
     "read_pairs": "library.behaviour.pair_files",
     "read_treebank": "library.corpus.treebank",
     "score": "library.probing.scoring",
+    "showcase": "library.corpus.datasets",
     "start": "machinery.running.notebook",
     "steer": "library.behaviour.parses",
     "surprisal": "library.behaviour.surprise",
