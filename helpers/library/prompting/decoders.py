@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,9 @@ from helpers.library.store import cache
 
 SHOTS = 16
 Turn = tuple[str, str]  # a question and its answer
+_BLANK = "\ue000"  # a private-use character, which marks the answer's place in its turn
+# Some templates open a block for thinking, or write today's date.
+_FIXED = {"enable_thinking": False, "thinking": False, "strftime_now": date(2025, 1, 1).strftime}
 
 
 def question_pattern(patterns: Sequence[str]) -> str:
@@ -28,21 +33,34 @@ def examples(data: Data, shots: int) -> pd.DataFrame:
     return data.train.loc[sorted(turn.index[:shots])]
 
 
-def conversation(tokenizer: Any, words: Sequence[str], solved: Sequence[Turn], asked: str) -> str:
-    """The text up to where the answer starts, in the model's chat template if it has one."""
+def conversation(
+    tokenizer: Any, words: Sequence[str], solved: Sequence[Turn], asked: str
+) -> tuple[str, str]:
+    """The text before the answer and the text that ends it, in the chat template if there is one.
+
+    An answer is scored with its end, or "no" would always beat "no case".
+    """
     instruction = f"Answer with one of these: {', '.join(words)}."
     if not tokenizer.chat_template:
         lines = [f"{question}\nAnswer: {answer}\n\n" for question, answer in solved]
-        return f"{instruction}\n\n{''.join(lines)}{asked}\nAnswer:"
-    messages = []
-    for question, answer in solved:
-        messages += [
-            {"role": "user", "content": question},
-            {"role": "assistant", "content": answer},
-        ]
-    messages.append({"role": "user", "content": asked})
+        return f"{instruction}\n\n{''.join(lines)}{asked}\nAnswer: ", "\n"
+    messages = [
+        {"role": role, "content": content}
+        for turn in [*solved, (asked, _BLANK)]
+        for role, content in zip(("user", "assistant"), turn, strict=True)
+    ]
     messages[0]["content"] = f"{instruction}\n\n{messages[0]['content']}"  # not all take a system's
-    return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
+    text = tokenizer.apply_chat_template(messages, tokenize=False, **_FIXED)
+    before, _, after = text.rpartition(_BLANK)
+    markers = [piece for piece in _markers(tokenizer) if piece in after]
+    ends = [after.index(marker) + len(marker) for marker in markers]
+    return before, after[: min(ends, default=None)] or "\n"
+
+
+@lru_cache(maxsize=8)
+def _markers(tokenizer: Any) -> list[str]:
+    """The pieces that can end a turn. Gemma's added ones include line breaks."""
+    return [piece for piece in tokenizer.get_added_vocab() if piece.strip()]
 
 
 def _question(tokenizer: Any, pattern: str, item: Any) -> str:
@@ -52,16 +70,14 @@ def _question(tokenizer: Any, pattern: str, item: Any) -> str:
     return text
 
 
-def _answers(tokenizer: Any, text: str, words: Sequence[str]) -> list[tuple[list[int], int]]:
-    """The text with each answer, and how many of its last pieces are the answer's.
-
-    An answer includes its end, or "no" would always beat "no case".
-    """
-    if tokenizer.chat_template:
-        opening, texts = [], [f"{text}{word}{tokenizer.eos_token}" for word in words]
-    else:
-        opening, texts = [pieces.document_start(tokenizer)], [f"{text} {word}\n" for word in words]
-    asked, *rows = tokenizer([text, *texts], add_special_tokens=False, verbose=False).input_ids
+def _answers(
+    tokenizer: Any, around: tuple[str, str], words: Sequence[str]
+) -> list[tuple[list[int], int]]:
+    """The text with each answer, and how many of its last pieces are the answer and its end."""
+    before, end = around
+    opening = [] if tokenizer.chat_template else [pieces.document_start(tokenizer)]
+    texts = [before, *(f"{before}{word}{end}" for word in words)]
+    asked, *rows = tokenizer(texts, add_special_tokens=False, verbose=False).input_ids
     shared = len(os.path.commonprefix([asked, *rows]))
     return [(opening + row, len(row) - shared) for row in rows]
 
@@ -90,4 +106,4 @@ def label_scores(
         nats = likelihood.log_probabilities(model, [likelihood.Text(*end) for end in ends])
         return np.reshape([each.sum() for each in nats], (len(items), len(words)))
 
-    return cache.remember_array(cache.entry("decoded-2", model, texts, words), compute), used
+    return cache.remember_array(cache.entry("decoded-3", model, texts, words), compute), used

@@ -211,12 +211,14 @@ class Method:
         waived = self.chooses == "patterns" and not asking.recipe.dev_choice
         return len(asking.data.dev) if self.chooses and not waived else 0
 
-    def also_reads(self, data: Data) -> list[str]:
-        """What its result depends on besides `data.key`, which has the pool's words alone."""
+    def also_reads(self, asking: Asking) -> list[Any]:
+        """What its result depends on besides the weights and the words of the items and pool."""
+        if self.decoder:
+            return [asking.model.tokenizer.chat_template]
         if not self.written:
             return []
-        read = as_read(data.pool, "written")
-        return [] if read == words_of(data.pool) else [digest(read)]
+        read = as_read(asking.data.pool, "written")
+        return [] if read == words_of(asking.data.pool) else [digest(read)]
 
     def result(self, asking: Asking) -> dict[str, Any]:
         scores, chosen = self.answer(asking)
@@ -227,7 +229,7 @@ _untrained = partial(Method, recipe="lean", verbalized=True, learns=False, choos
 _tuned = partial(Method, recipe="lean", verbalized=True, seeded=True)
 _pet = partial(_tuned, chooses="patterns")
 _syntactic = partial(Method, learns=False, builders=attachments.BUILDERS)
-_decoder = partial(Method, verbalized=True, decoder=True)
+_decoder = partial(Method, verbalized=True, decoder=True, version=2)
 _FEATURES = ("feature",)
 METHODS = {
     "majority": Method(majority),

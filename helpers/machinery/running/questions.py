@@ -253,7 +253,7 @@ class Questions:
             task.context,
         ]
         inputs = [method.version, asking.data, wording, task.sentences, task.options]
-        inputs += method.also_reads(asking.data)
+        inputs += method.also_reads(asking)
         inputs += asking.model.reading
         precision = asking.recipe.precision(asking.model) if method.recipe else ""
         return memo.measure("answers-1", about, inputs, lambda: method.result(asking), precision)
