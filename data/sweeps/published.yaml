@@ -1,13 +1,13 @@
 # The prompting jobs of the published edition, the most important first.
 # What a grid leaves out comes from the profile: all nine tasks in all their languages, with mBERT
-# and two seeds. `in_place_plus` is `combined`, under the name that the published tables use.
+# and two seeds.
 format: 1
 profile: paper
 grids:
   - methods: [majority, suffix, preceding_word, zero_shot, zero_shot_calibrated, probe, in_place]
     train_sizes: [100]
     verbalizers: [terms]
-  - {methods: [fine_tune, mask_before, in_place_plus], train_sizes: [100], verbalizers: [terms], seeds: [0]}
+  - {methods: [fine_tune, mask_before, combined], train_sizes: [100], verbalizers: [terms], seeds: [0]}
   # The 32 setups of Tables 4 to 7.
   - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [0]}
   - methods: [pet_lean_ensemble, pet_lean]
@@ -61,7 +61,7 @@ grids:
     verbalizers: [terms]
     seeds: [0]
   # Second seeds.
-  - {methods: [fine_tune, mask_before, in_place_plus], train_sizes: [100], verbalizers: [terms]}
+  - {methods: [fine_tune, mask_before, combined], train_sizes: [100], verbalizers: [terms]}
   - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [1]}
   - {methods: [pet_lean_ensemble, pet_lean], tasks: [case, subject_object], languages: [de]}
   - {methods: [pet_lean_ensemble, pet_lean], tasks: [gender], languages: [de], verbalizers: [context]}

@@ -3,6 +3,7 @@ builder: feature
 options:
   target: NOUN
   feature: Case
+  # As a built-in task, it also has any other value of the treebank; see data/features.yaml.
   values: {Nom: nominative, Acc: accusative, Dat: dative, Gen: genitive}
 # The paper does not print its patterns for this task; these are ours.
 patterns:

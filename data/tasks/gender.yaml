@@ -3,6 +3,7 @@ builder: feature
 options:
   target: NOUN
   feature: Gender
+  # As a built-in task, it also has any other value of the treebank; see data/features.yaml.
   values: {Masc: masculine, Fem: feminine, Neut: neuter}
 split_by_lemma: true
 # The paper does not print its patterns for this task; these are ours.

@@ -3,6 +3,7 @@ builder: feature
 options:
   target: finite_verb
   feature: Aspect
+  # As a built-in task, it also has any other value of the treebank; see data/features.yaml.
   values: {Perf: complete, Imp: incomplete}
 patterns:
   - '{sentence} "{word}" is {mask}.'

@@ -3,6 +3,7 @@ builder: feature
 options:
   target: NOUN
   feature: Number
+  # As a built-in task, it also has any other value of the treebank; see data/features.yaml.
   values: {Sing: singular, Plur: plural}
 # The first three patterns are the paper's (Table 1); the other two are ours.
 patterns:

@@ -3,6 +3,7 @@ builder: feature
 options:
   target: finite_verb
   feature: Tense
+  # As a built-in task, it also has any other value of the treebank; see data/features.yaml.
   values: {Past: past, Imp: past, Pres: present, Fut: future}
 # The paper does not print its patterns for this task; these are ours.
 patterns:

@@ -101,4 +101,8 @@ class RunFolder:
     def read(self, name: str) -> pd.DataFrame | None:
         if not self.table(name).exists():
             return None
-        return pd.read_csv(self.table(name), keep_default_na=False, na_values=[""])  # null: a word
+        # "null" can be a word.
+        table = pd.read_csv(self.table(name), keep_default_na=False, na_values=[""])
+        for column in {"method", "finding", "comparison"} & set(table):  # for a method's old name
+            table[column] = table[column].replace("in_place_plus", "combined", regex=True)
+        return table

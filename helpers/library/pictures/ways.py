@@ -50,7 +50,6 @@ METHODS = {
     "all_words_pet": ("probe after published PET", "The larger probe, on that student."),
     "all_words_pet_lean": ("probe after lean PET", "The larger probe, on that student."),
 }
-METHODS["in_place_plus"] = METHODS["combined"]
 LABEL_WORDS = {
     "terms": "grammatical terms",
     "context": "context words",

@@ -2,10 +2,8 @@
 
 import os
 import unicodedata
-import warnings
 from dataclasses import replace
 from numbers import Integral
-from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,35 +11,18 @@ from scipy.special import softmax
 
 from helpers.library import intervals
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding.models import Model
+from helpers.library.encoding.models import Model, Named, as_model
 from helpers.library.errors import InputError
 from helpers.library.prompting import classifiers, splits
 from helpers.library.prompting.items import occurrences
 from helpers.library.prompting.methods import Asking
 from helpers.library.prompting.pet import PatternModel
-from helpers.library.prompting.tasks import Task, languages, load_tasks
+from helpers.library.prompting.tasks import Task, find_task
 from helpers.library.prompting.training import LEAN
 from helpers.library.store.cache import digest
 
 DEFAULT_MODEL = "bert-base-multilingual-cased"
 _latest: dict[str, PatternModel] = {}  # the last one used, so that a loop loads it once
-
-
-def _task(name: str, language: str) -> Task:
-    """The task in that language. `language` is one of the task's codes, or a treebank."""
-    declared = {task.language: task for task in load_tasks(name)}
-    if language in declared:
-        return declared[language]
-    if list(declared) == ["own"]:  # a spreadsheet names no language
-        return declared["own"]
-    if language in languages() or "-" in language or (language and Path(language).exists()):
-        for task in load_tasks(name, [language]):
-            if task.language == Path(language).name and not task.items:
-                return task
-    raise InputError(
-        f"The task {name} has no language {language!r}. Choose from: {', '.join(declared)}. "
-        "Or give a treebank to learn from, by its UD name (such as English-EWT) or its path."
-    )
 
 
 def _starts(sentence: str | Sentence, word: str) -> list[int]:
@@ -99,9 +80,8 @@ def usual_asking(model: Model, task: Task, train_size: int = 100, seed: int = 0)
 
 
 def _trained(model: Model, task: Task, train_size: int, seed: int) -> PatternModel:
-    own = [Path(name) for name in [task.items, *task.treebanks] if name and Path(name).exists()]
-    edited = [path.stat().st_mtime_ns for root in own for path in [root, *root.rglob("*")]]
-    key = digest(model, str(model.device), task, edited, train_size, seed)
+    model.check_unedited()
+    key = digest(model, str(model.device), task.state, train_size, seed)
     if key not in _latest:
         asker = usual_asking(model, task, train_size, seed).through(task.before)
         _latest.clear()
@@ -114,10 +94,10 @@ def ask(
     word: str,
     task: str | os.PathLike[str],
     *,
-    language: str,
+    language: str | os.PathLike[str],
     occurrence: int | None = None,
     other: str = "",
-    model: str | os.PathLike[str] | Model = DEFAULT_MODEL,
+    model: Named = DEFAULT_MODEL,
     train_size: int = 100,
     seed: int = 0,
 ) -> pd.Series:
@@ -133,9 +113,10 @@ def ask(
 
     The method is `mask_before`: a masked `model`, fine-tuned on `train_size` of the task's items,
     fills a mask in front of the word. The first call trains it, and the cache keeps its weights.
-    The result's `attrs` hold its `dev_accuracy` and the `majority` baseline on the same items, and
-    a warning says if the one is not clearly above the other. The probabilities are not calibrated:
-    they are often near 1 where the answer is wrong.
+    A built-in task has all the labels that the treebank has. The result's `attrs` hold the
+    `dev_accuracy` and the `majority` baseline on the same items, and the question is refused if
+    the one is not clearly above the other. The probabilities are not calibrated: they are often
+    near 1 where the answer is wrong.
     """
     if not (isinstance(sentence, str | Sentence) and isinstance(word, str)):
         raise InputError("Give one sentence, as a string or a Sentence, and the word as a string.")
@@ -143,22 +124,22 @@ def ask(
         raise InputError("train_size must be at least 2, and seed at least 0.")
     if isinstance(sentence, str):
         sentence, word, other = (unicodedata.normalize("NFC", t) for t in (sentence, word, other))
-    chosen = _task(os.fspath(task), str(language))
+    chosen = find_task(os.fspath(task), str(language))
     if "{other}" in chosen.before and not other:
         raise InputError(f"{chosen.name} asks about two words. Name the verb with other=.")
     item = _item(sentence, word, occurrence, other)
-    loaded = model if isinstance(model, Model) else Model(os.fspath(model))
+    loaded = as_model(model)
     asker = _trained(loaded, chosen, train_size, seed)
 
     dev = held_out(asker)
     if not dev.beats_guessing:
-        warnings.warn(
+        raise InputError(
             f"On {dev.items} held-out items of {chosen.name} ({chosen.language}), {loaded.label} "
             f"scores {dev.accuracy.value:.2f}, not clearly above the {dev.majority:.2f} of always "
-            "giving the commonest label. Do not rely on it; try a larger model or train_size.",
-            stacklevel=2,
+            "giving the commonest label, so its answer would be a guess. Try a larger train_size, "
+            "a larger treebank, or a model that knows the language better."
         )
-    shares = softmax(asker.ask(item)[0].astype(float))
+    shares = softmax(asker.logits(item)[0].astype(float))
     answer = pd.Series(shares, pd.Index(asker.data.labels, name=chosen.name), name=word)
     answer.attrs = {"dev_accuracy": dev.accuracy.value, "majority": dev.majority}
     return answer.sort_values(ascending=False)

@@ -29,9 +29,8 @@ def feature(sentence: Sentence, options: Options) -> Iterator[Target]:
         wanted = options["target"]
         if is_finite_verb(sentence, i) if wanted == "finite_verb" else tag == wanted:
             value = sentence.features(i).get(options["feature"], "")
-            label = options["values"].get(value) if options.get("values") else value
-            if label and "," not in value:
-                yield Target(i, label)
+            if value and "," not in value:
+                yield Target(i, value)
 
 
 def subject_object(sentence: Sentence, options: Options) -> Iterator[Target]:

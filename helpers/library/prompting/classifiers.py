@@ -18,7 +18,6 @@ from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
 from helpers.library.encoding.vectors import Vectors, encode
-from helpers.library.prompting.builders import BUILDERS
 from helpers.library.prompting.splits import Data
 
 Clues = Callable[[Sequence[str], int], dict[str, str]]
@@ -151,7 +150,7 @@ def all_words_probe(vectors: Any, data: Data, sources: Sequence[int], seed: int)
     gold = []
     for source in sources:
         labels = np.full(len(data.pool[source]), len(data.labels))
-        for target in BUILDERS[data.task.builder](data.pool[source], data.task.options):
+        for target in data.task.targets(data.pool[source]):
             if target.label in data.labels:
                 labels[target.position] = data.labels.index(target.label)
         gold.append(labels)

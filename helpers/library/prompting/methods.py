@@ -15,6 +15,7 @@ from helpers.library.encoding import vectors
 from helpers.library.encoding.devices import mixed_precision
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
+from helpers.library.errors import InputError, require_known
 from helpers.library.prompting import attachments, classifiers, decoders, prompts, training
 from helpers.library.prompting.pet import PatternModel, Pet, accuracy
 from helpers.library.prompting.splits import Data
@@ -263,6 +264,11 @@ METHODS = {
     "all_words_pet": _pet(all_words_after_pet, recipe="pet", student=True, builders=_FEATURES),
     "all_words_pet_lean": _pet(all_words_after_pet, student=True, builders=_FEATURES),
 }
-# A renamed method answers to its released name too, and its measurements are stored under that.
-RELEASED_NAMES = {"combined": "in_place_plus"}
-METHODS |= {released: METHODS[name] for name, released in RELEASED_NAMES.items()}
+STORED_AS = {"combined": "in_place_plus"}  # the name in its measurements' keys
+
+
+def method_named(name: str) -> Method:
+    for present, stored in STORED_AS.items():
+        if name == stored:
+            raise InputError(f"The method {name} is now called {present}. Use that name.")
+    return METHODS[require_known(name, METHODS, "method")]

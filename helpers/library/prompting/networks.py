@@ -155,7 +155,10 @@ class Packed(nn.Module):
 
 
 class Padded(nn.Module):
-    """Frozen layers are recomputed at each step here, but they are not trained."""
+    """Frozen layers are recomputed at each step here, but they are not trained.
+
+    It computes in float32 throughout, since its head cannot be told from its body.
+    """
 
     label_ids: Tensor
     averaging: Tensor
@@ -180,8 +183,9 @@ class Padded(nn.Module):
 
     def forward(self, prompts: Sequence[Prompt], *_: Any) -> Tensor:
         batch = padded([prompt.ids for prompt in prompts], self.tokenizer, self.network.device)
-        x = self.network(**batch)[0][range(len(prompts)), [prompt.answer for prompt in prompts]]
-        return x[:, self.label_ids] @ self.averaging if self.cloze else self.head(x)
+        with torch.autocast(self.network.device.type, enabled=False):
+            x = self.network(**batch)[0][range(len(prompts)), [p.answer for p in prompts]]
+            return x[:, self.label_ids] @ self.averaging if self.cloze else self.head(x)
 
     def encoder(self, model: Model) -> Any:
         return self.network.base_model

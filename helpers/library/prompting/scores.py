@@ -1,129 +1,85 @@
-"""From predictions by item to result tables."""
-
-from collections.abc import Mapping
-from functools import reduce
+"""From the rows of `evaluate` to means over tasks, and to a table of runs."""
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from helpers.library import intervals
+from helpers.library.errors import InputError
+from helpers.library.intervals import Estimate, interval
 
 # A setup is one way of asking one task. A run is a setup with one seed.
 SETUP = ["model", "language", "task", "labels", "verbalizer", "method"]
 PAIR = ["language", "task"]
-UNSTABLE = 0.2  # the paper marks a setup "D" when its seeds are further apart than this
 _SCORES = "test_items accuracy low high macro_f1 majority one_class seconds recipe".split()
 
 
-def _scores(rows: pd.DataFrame) -> list[object]:
-    accuracy = intervals.interval(rows.gold == rows.predicted, clusters=rows.sentence)
-    runs = [run for _, run in rows.groupby("seed")]
-    f1 = [f1_score(r.gold, r.predicted, labels=r.gold.unique(), average="macro") for r in runs]
+def _scores(run: pd.DataFrame) -> list[object]:
     return [
-        len(runs[0]),
-        *accuracy,
-        sum(f1) / len(f1),
-        (rows.gold == rows.commonest).mean(),
-        any(run.predicted.nunique() == 1 for run in runs),
-        sum(run.seconds.iloc[0] for run in runs),
-        rows.recipe.iloc[0],
+        len(run),
+        *interval(run.right, clusters=run.sentence),
+        f1_score(run.gold, run.predicted, labels=run.gold.unique(), average="macro"),
+        (run.gold == run.commonest).mean(),
+        run.predicted.nunique() == 1,
+        run.seconds.iloc[0],
+        run.recipe.iloc[0],
     ]
 
 
-def by_seed(predictions: pd.DataFrame) -> pd.DataFrame:
+def by_seed(answers: pd.DataFrame) -> pd.DataFrame:
     """One row a run. `majority` is the accuracy of always giving the commonest training label."""
-    runs = predictions.groupby([*SETUP, "seed"], sort=False)
+    runs = answers.groupby([*SETUP, "seed"], sort=False)
     return pd.DataFrame(
         [[*key, *_scores(rows)] for key, rows in runs], columns=[*SETUP, "seed", *_SCORES]
     )
 
 
-def by_training_set(predictions: pd.DataFrame) -> pd.DataFrame:
-    """One row a run, for the setups that ran on several training sets."""
-    several = predictions[predictions.groupby(SETUP).training_set.transform("nunique") > 1]
-    sets = one_seed_a_set(several).groupby("training_set")
-    tables = [by_seed(own).assign(training_set=number) for number, own in sets]
-    return (
-        pd.concat(tables, ignore_index=True) if tables else by_seed(several).assign(training_set=0)
-    )
-
-
-def one_seed_a_set(rows: pd.DataFrame) -> pd.DataFrame:
+def _one_seed_a_set(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows.seed == rows.groupby([*SETUP, "training_set"]).seed.transform("min")]
 
 
-def by_setup(predictions: pd.DataFrame) -> pd.DataFrame:
-    """One row a setup: the mean over its seeds, with an interval over sentences."""
-    rows = []
-    for key, own in predictions.groupby(SETUP, sort=False):
-        seeds = (own.gold == own.predicted).groupby(own.seed).mean()
-        rows.append([*key, *_scores(own), len(seeds), seeds.max() - seeds.min() > UNSTABLE])
-    return pd.DataFrame(rows, columns=[*SETUP, *_SCORES, "seeds", "unstable"])
+def by_training_set(answers: pd.DataFrame) -> pd.DataFrame:
+    """One row a run, for the setups that ran on several training sets."""
+    several = answers[answers.groupby(SETUP).training_set.transform("nunique") > 1]
+    sets = _one_seed_a_set(several).groupby("training_set")
+    tables = [by_seed(own).assign(training_set=number) for number, own in sets]
+    return pd.concat(tables or [by_seed(several).assign(training_set=0)], ignore_index=True)
 
 
-def tasks_of(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[PAIR].drop_duplicates()
+def _over_sentences(sides: list[pd.DataFrame]) -> Estimate:
+    shares = []  # for each item, the share of the seeds that got it right
+    for own, other in zip(sides, sides[::-1], strict=True):
+        allowed = own.join(other.groupby(PAIR).seed.nunique().rename("allowed"), on=PAIR).allowed
+        own = own[(own.groupby(PAIR).seed.rank(method="dense") <= allowed).to_numpy()]
+        shares.append(own.groupby([*PAIR, "sentence", "item"]).right.mean())
+    both = pd.concat(shares, axis=1, keys=["right", "minus"][: len(sides)], join="inner")
+    weights = 1 / both.groupby(PAIR).right.transform("size")
+    sentences = both.groupby(["language", "sentence"]).ngroup()
+    return interval(both.right, minus=both.get("minus"), weights=weights, clusters=sentences)
 
 
-def items_of(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[[*PAIR, "item"]].drop_duplicates()
+def mean_accuracy(table: pd.DataFrame, *, minus: pd.DataFrame | None = None) -> Estimate:
+    """The mean accuracy over the tasks in rows of `evaluate`, in which each task counts alike.
 
+    >>> mean_accuracy(pd.concat(evaluate(task, "probe") for task in tasks))
 
-def on_common_tasks(answers: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Each set of answers on the tasks and items that all have, so that their means compare."""
-    if not answers:
-        return {}
-    common = reduce(pd.DataFrame.merge, map(items_of, answers.values()))
-    return {name: rows.merge(common) for name, rows in answers.items() if len(common)}
+    It has a `.value`, and a 95% interval from `.low` to `.high` that resamples the sentences.
+    With `minus`, another such table, it is the paired difference, on the items that both answered
+    and with as many seeds on each side.
 
-
-def by_item(rows: pd.DataFrame) -> pd.Series:
-    """For each item, the share of the seeds that got it right."""
-    right = rows.assign(right=rows.gold == rows.predicted)
-    return right.groupby(["language", "task", "sentence", "item"]).right.mean()
-
-
-def like_seeds(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """In each task, as many seeds on one side as on the other."""
-
-    def cut(own: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-        allowed = other.groupby(PAIR).seed.nunique().rename("allowed")
-        turn = own.groupby(PAIR).seed.rank(method="dense")
-        return own[(turn <= own.join(allowed, on=PAIR).allowed).to_numpy()]
-
-    return cut(first, second), cut(second, first)
-
-
-def average(rows: pd.DataFrame, minus: pd.DataFrame | None = None) -> intervals.Estimate:
-    """The mean accuracy over language and task pairs, or its paired difference from `minus`.
-
-    Each pair counts alike, and only the items that both sides answered count. The interval
-    covers the choice of test sentences.
+    With several training sets, the interval covers their choice too: its half-width and that of
+    Student's t over the sets add in squares.
     """
-    if minus is not None:
-        rows, minus = like_seeds(rows, minus)
-    right = by_item(rows) if minus is None else (by_item(rows) - by_item(minus)).dropna()
-    weights = 1 / right.groupby(["language", "task"]).transform("size")
-    sentences = right.groupby(["language", "sentence"]).ngroup()
-    return intervals.ratio(
-        right * weights, weights.to_numpy(), clusters=sentences, signed=minus is not None
-    )
-
-
-def over_training_sets(rows: pd.DataFrame, minus: pd.DataFrame | None = None) -> intervals.Estimate:
-    """As `average`, with an interval that also covers the choice of training items and seed.
-
-    The half-widths of two intervals add in squares: the one over sentences, and Student's t over
-    the training sets that both sides have. With one set there is no interval.
-    """
-    sides = [one_seed_a_set(side) for side in (rows, minus) if side is not None]
+    sides = [table] if minus is None else [table, minus]
+    needed = {*SETUP, "seed", "training_set", "sentence", "item", "right"}
+    if not all(isinstance(side, pd.DataFrame) and needed <= set(side) for side in sides):
+        raise InputError("Give rows from evaluate, with all their columns. Else use accuracy.")
     sets = sorted(set.intersection(*(set(side.training_set) for side in sides)))
-    each = [average(*(s[s.training_set == n] for s in sides)).value for n in sets]
-    value, low, high = average(*(side[side.training_set.isin(sets)] for side in sides))
     if len(sets) < 2:
-        return intervals.Estimate(value, np.nan, np.nan)
+        return _over_sentences(sides)
+    sides = [_one_seed_a_set(side[side.training_set.isin(sets)]) for side in sides]
+    each = [_over_sentences([s[s.training_set == n] for s in sides]).value for n in sets]
+    value, low, high = _over_sentences(sides)
     between = stats.t.ppf(0.975, len(sets) - 1) * stats.sem(each)
     below, above = np.hypot([value - low, high - value], between).tolist()
-    return intervals.Estimate(value, value - below, value + above)
+    return Estimate(value, value - below, value + above)

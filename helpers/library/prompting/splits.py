@@ -1,8 +1,8 @@
 """Turn a task into train, dev, test and unlabelled items."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from helpers.library.corpus.sentence import Sentence, words_of
 from helpers.library.corpus.treebank import read_treebank
 from helpers.library.corpus.ud import fetch_ud
 from helpers.library.errors import InputError
-from helpers.library.prompting.builders import BUILDERS, Target
+from helpers.library.prompting.builders import Target
 from helpers.library.prompting.items import as_sentence, read_items
 from helpers.library.prompting.tasks import Task
 from helpers.library.store.cache import digest
@@ -36,6 +36,26 @@ class Data:
     dev: pd.DataFrame
     test: pd.DataFrame
     unlabelled: pd.DataFrame
+    training_set: int = 0
+    _keys: dict[tuple[int, str], tuple[object, str]] = field(default_factory=dict, compare=False)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(getattr(self, split)):,} {split}" for split in SPLITS)
+        return f"<Task {self.name} ({self.language}): {sizes}; labels {', '.join(self.labels)}>"
+
+    @property
+    def name(self) -> str:
+        return self.task.name
+
+    @property
+    def language(self) -> str:
+        return self.task.language
+
+    @property
+    def label_words(self) -> dict[str, list[str]]:
+        """The labels' words, as grammatical terms and, if the task has them, as context words."""
+        kinds = ["terms", "context"] if self.task.context else ["terms"]
+        return {kind: self.task.words(kind, self.labels) for kind in kinds}
 
     def gold(self, items: pd.DataFrame) -> np.ndarray:
         return np.array([self.labels.index(label) for label in items.label], dtype=np.int64)
@@ -44,14 +64,16 @@ class Data:
         """The first items of each named split, so smaller sets nest in larger. 0 keeps all."""
         if sizes.get("train", 0) > len(self.train):
             raise too_few(self.task, f"{len(self.train)} to train on", sizes["train"])
-        return replace(
-            self, **{name: getattr(self, name).head(n) for name, n in sizes.items() if n}
-        )
+        cut = {name: getattr(self, name)[: sizes.get(name) or None].copy() for name in SPLITS}
+        return replace(self, labels=[*self.labels], **cut)
 
-    @cached_property
+    @property
     def key(self) -> str:
+        """Of the items as they are now. The pool is large, so copies share its hashing."""
         items = [getattr(self, split)[COLUMNS[:8]].to_numpy().tolist() for split in SPLITS]
-        return digest(self.labels, items, words_of(self.pool))
+        if (known := (id(self.pool), digest(self.labels, items))) not in self._keys:
+            self._keys[known] = self.pool, digest(self.labels, items, words_of(self.pool))
+        return self._keys[known][1]
 
 
 def too_few(task: Task, found: str, labels: int) -> InputError:
@@ -113,10 +135,9 @@ def candidates(task: Task, pool: list[Sentence]) -> pd.DataFrame:
         if needs_tree and not sentence.has_tree:
             continue
         counts = Counter(word.lower() for word in sentence.words)
-        for target in BUILDERS[task.builder](sentence, task.options):
+        for target in task.targets(sentence):
             named = [i for i in (target.position, target.other) if i is not None]
-            once = all(counts[sentence.words[i].lower()] == 1 for i in named)
-            if once and (not task.labels or target.label in task.labels):
+            if all(counts[sentence.words[i].lower()] == 1 for i in named):
                 rows.append(item_row(sentence, source, target))
     table = pd.DataFrame(rows, columns=COLUMNS)
     # A treebank without lemmas would otherwise have one lemma for all its words.
@@ -229,4 +250,6 @@ def other_training_set(data: Data, number: int) -> Data:
             f"of {size}. Lower training_sets or train_sizes."
         )
     unlabelled = data.unlabelled[~data.unlabelled.sentence.isin(train.sentence)]
-    return replace(data, train=train, unlabelled=unlabelled.reset_index(drop=True))
+    return replace(
+        data, train=train, unlabelled=unlabelled.reset_index(drop=True), training_set=number
+    )

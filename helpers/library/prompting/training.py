@@ -1,9 +1,10 @@
 """Fine-tune a network on prompts and score others with it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from torch import Tensor
 from helpers.library.encoding import int8, packed, pieces
 from helpers.library.encoding.devices import batch_pieces, mixed_precision, trains_in_bfloat16
 from helpers.library.encoding.models import Model
-from helpers.library.errors import InputError
+from helpers.library.errors import InputError, require_known
 from helpers.library.progress import progress
 from helpers.library.prompting.checkpoint import Checkpoint
 from helpers.library.prompting.networks import Packed, Padded, Rows, Verbalizer
@@ -53,13 +54,26 @@ class TuningRecipe:
 
     def precision(self, model: Model) -> str:
         """The arithmetic that this machine trains and scores in."""
-        floats = "bfloat16" if trains_in_bfloat16(model.device) else "float32"
+        halved = trains_in_bfloat16(model.device) and packed.supports(model.config)
+        floats = "bfloat16" if halved else "float32"
         return floats + f" int{int8.largest_weight().bit_length() + 1}" * self.uses_int8(model)
 
     @property
     def stored(self) -> dict[str, Any]:
         """As measurements name it. The first release had no `dev_choice`, and always chose."""
         return {k: v for k, v in asdict(self).items() if (k, v) != ("dev_choice", True)}
+
+    def changed(self, changes: Mapping[str, float]) -> "TuningRecipe":
+        values = asdict(self)
+        for name, value in changes.items():
+            usual = values[require_known(name, values, "entry of a recipe")]
+            may_be_zero = isinstance(usual, bool) or name in ("weight_decay", "warmup", "frozen")
+            limit = 1 if name == "frozen" else math.inf
+            in_range = isinstance(value, Real) and 0 <= value < limit and (value or may_be_zero)
+            if not in_range or type(usual)(value) != value:
+                raise InputError(f"A recipe's {name} cannot be {value!r}; its default is {usual}.")
+            values[name] = type(usual)(value)
+        return TuningRecipe(**values)
 
     def with_student_steps(self, steps: int, unlabelled: int) -> "TuningRecipe":
         """With as many more passes as a student needs to take that many steps."""

@@ -8,10 +8,11 @@ from helpers.library.corpus import datasets
 from helpers.library.encoding.devices import choose_device
 from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
+from helpers.library.prompting import evaluation
+from helpers.library.prompting.training import LEAN, TuningRecipe
 from helpers.library.store import cache
-from helpers.machinery.running import agreeing, tools
+from helpers.machinery.running import agreeing, questions, tools
 from helpers.machinery.running.chapters import Chapter
-from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import Settings
 
 
@@ -19,13 +20,20 @@ def check(settings: Settings, planned: Sequence[Chapter]) -> None:
     cache.cap()
     settings.store()
     choose_device(settings.device)
-    questions = Questions(settings)
-    jobs, studies = questions.all_jobs, {chapter.study for chapter in planned}
+    TuningRecipe().changed(settings.pet)
+    LEAN.changed(settings.lean)
+    jobs, studies = questions.jobs(settings), {chapter.study for chapter in planned}
     for job in jobs if "prompting" in studies else []:
-        questions.check(job)
+        task, model = (
+            evaluation.load_task(job.source, **job.items),
+            Model(job.model, settings.device),
+        )
+        evaluation.check(
+            evaluation.prepared(task, job.method, model=model, **job.options), job.method
+        )
     read = {name for chapter in planned for name in chapter.parameters}
-    for job in questions.further_jobs if "decoders" in read else []:
-        questions.check(job)
+    for name in settings.decoders if "decoders" in read else []:
+        Model(name).check_decoder()
     if "structural" in studies:
         _check_structural(settings, read)
     if "behaviour" in studies:

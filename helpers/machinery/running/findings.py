@@ -61,7 +61,7 @@ def stored(folder: RunFolder) -> Iterator[tuple[str, str, Estimate]]:
     for chapter in CHAPTERS.values():
         table = folder.read(chapter.findings_table)
         for name, *estimate in [] if table is None else table.to_numpy():
-            yield chapter.name, name.replace("in_place_plus", "combined"), Estimate(*estimate)
+            yield chapter.name, name, Estimate(*estimate)
 
 
 class Findings(dict[str, Estimate]):

@@ -5,8 +5,8 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +20,15 @@ from helpers.library.encoding import process
 from helpers.library.errors import InputError, require_known
 from helpers.library.intervals import Estimate
 from helpers.library.pictures import style
-from helpers.library.progress import HEADLESS
+from helpers.library.progress import HEADLESS, progress
+from helpers.library.prompting.evaluation import COLUMNS
 from helpers.library.store import memo
 from helpers.machinery import papers
 from helpers.machinery.display import exercises
 from helpers.machinery.display.page import escape
 from helpers.machinery.folder import RunFolder
-from helpers.machinery.running import chapters, findings, record
+from helpers.machinery.running import chapters, findings, questions, record
 from helpers.machinery.running.fallback import with_fallback
-from helpers.machinery.running.questions import Questions
 from helpers.machinery.running.settings import FIELDS, Settings, resolve
 
 
@@ -68,9 +68,23 @@ class Run:
                 "Run it again from its first cell."
             )
 
-    @cached_property
-    def questions(self) -> Questions:
-        return Questions(self.settings)
+    def jobs(self, *grids: questions.Grid) -> list[questions.Job]:
+        """The prompting jobs that the parameters name, or these grids of other values for them."""
+        return questions.jobs(self.settings, grids or None)
+
+    def each(
+        self, evaluate: Callable[[questions.Job], pd.DataFrame], jobs: Sequence[questions.Job]
+    ) -> pd.DataFrame:
+        """The rows of all the jobs. Without `compute_missing`, only stored ones have any."""
+        tables = []
+        self.store.compute_missing = self.settings.compute_missing
+        try:
+            for job in progress(jobs, "Asking"):
+                with suppress(memo.NotRunError):
+                    tables.append(evaluate(job))
+        finally:
+            self.store.compute_missing = True
+        return pd.concat(tables or [pd.DataFrame(columns=COLUMNS)], ignore_index=True)
 
     def save(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Write results/NAME.csv."""

@@ -17,11 +17,13 @@ from helpers.library.errors import InputError
 from helpers.library.probing.fitting import planned
 from helpers.library.probing.scoring import score
 from helpers.library.prompting import scores
+from helpers.library.prompting.evaluation import evaluate, load_task
+from helpers.library.prompting.methods import METHODS
 from helpers.library.store import memo
 from helpers.machinery.folder import RunFolder
-from helpers.machinery.running import record
+from helpers.machinery.running import questions, record
 from helpers.machinery.running.chapters import SWEEP
-from helpers.machinery.running.questions import Job, Questions, grid_jobs, is_probing, read_sweep
+from helpers.machinery.running.questions import Job, is_probing, read_sweep
 from helpers.machinery.running.settings import Settings, coerce, resolve
 
 
@@ -43,7 +45,7 @@ def _jobs(settings: Settings, grids: list[dict[str, Any]]) -> list[Job | ProbeJo
     jobs: list[Job | ProbeJob] = []
     for grid in grids:
         if not is_probing(grid):
-            jobs += grid_jobs(settings, grid)
+            jobs += questions.jobs(settings, [grid])
             continue
         models, treebanks = (
             coerce("tasks", grid.get(n, getattr(settings, n))) for n in ("model", "treebank")
@@ -65,13 +67,15 @@ class Worker:
     """Does jobs, keeping the data that they share."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.questions = settings, Questions(settings)
+        self.settings = settings
         self.treebanks: dict[tuple[str, int], Treebank] = {}
 
-    def do(self, job: Job | ProbeJob) -> pd.DataFrame | None:
+    def do(self, job: Job | ProbeJob) -> pd.DataFrame:
         if isinstance(job, Job):
-            self.questions.measure(job)
-            return None
+            dtype = self.settings.dtype if METHODS[job.method].decoder else "float32"
+            model = Model(job.model, self.settings.device, dtype=dtype)
+            task = load_task(job.source, **job.items)
+            return evaluate(task, job.method, model=model, **job.options)
         own = self.settings.but(model=job.model, seed=job.seed, rank=job.rank)
         if (job.treebank, job.seed) not in self.treebanks:
             corpus = load_treebank(job.treebank, **own.reading)
@@ -170,8 +174,8 @@ def _complete(
     done = [job for job in jobs if not errors[repr(job)]]
     if probes := [worker.do(job) for job in done if isinstance(job, ProbeJob)]:
         folder.write("probes", pd.concat(probes))
-    if asked := [job for job in done if isinstance(job, Job)]:
-        answers = worker.questions.predictions(asked)
+    if asked := [worker.do(job) for job in done if isinstance(job, Job)]:
+        answers = pd.concat(asked, ignore_index=True)
         folder.write("prompting", scores.by_seed(answers[answers.training_set == 0]))
         if answers.training_set.any():
             folder.write("training_sets", scores.by_training_set(answers))
