@@ -1,22 +1,29 @@
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.special import softmax
-from support import INPUTS
+from support import INPUTS, tree
 
-from helpers import InputError, read_treebank
+from helpers import InputError, read_treebank, write_treebank
 from helpers.library.corpus import datasets
 from helpers.library.prompting import asking, splits, tasks, training
 from helpers.library.prompting.asking import ask
 from helpers.library.prompting.methods import Asking, mask_before
 
-pytestmark = pytest.mark.filterwarnings("ignore:On .* held-out items")
 TWICE = "Die Messer liegen neben dem Messer."
 
 
 @pytest.fixture
-def number(tiny):
+def trusting(monkeypatch):
+    """A tiny model learns too little to be answered for."""
+    judge = asking.held_out
+    monkeypatch.setattr(asking, "held_out", lambda own: judge(own)._replace(beats_guessing=True))
+
+
+@pytest.fixture
+def number(tiny, trusting):
     def asked(sentence, word, family="bert", **more):
         options = {"language": "de", "model": tiny(family).name, "train_size": 32} | more
         return ask(sentence, word, "sample_noun_number", **options)
@@ -64,12 +71,26 @@ def test_a_repeated_word_is_chosen_by_its_occurrence(number):
     assert not number(TWICE, "Messer", occurrence=1).equals(number(TWICE, "Messer", occurrence=2))
 
 
-def test_a_model_no_better_than_guessing_says_so(number):
-    with pytest.warns(UserWarning, match="not clearly above"):
-        number("Die Rosen blühen.", "Rosen")
+def test_a_model_no_better_than_guessing_is_refused(tiny):
+    options = {"language": "de", "model": tiny(), "train_size": 32}
+    with pytest.raises(InputError, match="not clearly above.*larger train_size"):
+        ask("Die Rosen blühen.", "Rosen", "sample_noun_number", **options)
 
 
-def test_the_other_word_reaches_the_prompt(tiny, numbers, monkeypatch):
+def test_a_case_that_german_lacks_is_learnt_and_named(tiny, tmp_path, monkeypatch):
+    sentences = []
+    for i in range(600):
+        marker, case = [("mit", "Ins"), ("auf", "Loc"), ("der", "Nom")][i % 3]
+        sentences.append(tree(f"{marker}/ADP/2/case w{i}/NOUN/0/root"))
+        sentences[-1].feats = ["_", f"Case={case}"]
+    write_treebank(sentences, path := tmp_path / "invented.conllu")
+    monkeypatch.setattr(asking, "LEAN", replace(training.LEAN, rate=3e-3, frozen=0, int8=False))
+    answer = ask("mit w7", "w7", "case", language=path, model=tiny())
+    assert answer.index[0] == "instrumental"
+    assert sorted(answer.index) == ["instrumental", "locative", "nominative"]
+
+
+def test_the_other_word_reaches_the_prompt(tiny, numbers, monkeypatch, trusting):
     monkeypatch.setattr(splits, "build", lambda *_, **__: numbers)
     options = {"language": "de", "model": tiny(), "train_size": 32}
     text = "Sie warten auf der Terrasse und essen."
@@ -90,7 +111,7 @@ def test_the_other_word_reaches_the_prompt(tiny, numbers, monkeypatch):
     ],
 )
 def test_where_the_items_come_from(task, language, treebanks):
-    assert asking._task(task, language).treebanks == treebanks
+    assert tasks.find_task(task, language).treebanks == treebanks
 
 
 @pytest.mark.parametrize(

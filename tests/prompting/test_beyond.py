@@ -9,22 +9,29 @@ import pytest
 import torch
 from support import tree
 
-from helpers import InputError
+from helpers import InputError, evaluate
 from helpers.library.corpus import datasets
-from helpers.library.prompting import attachments, decoders, scores, splits, students, tasks
+from helpers.library.prompting import attachments, decoders, splits, students, tasks
+from helpers.library.prompting.evaluation import prepared
 from helpers.library.prompting.methods import METHODS, Asking
 from helpers.library.prompting.training import LEAN, TuningRecipe
-from helpers.machinery.running.questions import Questions
+from helpers.library.store import memo
+from helpers.machinery.running import checks
+from helpers.machinery.running.chapters import CHAPTERS
 from helpers.machinery.running.settings import resolve
 
-TEMPLATE = (
-    "{% for m in messages %}[CLS]{{ m.role }}: {{ m.content }}[SEP]{% endfor %}"
-    "{% if add_generation_prompt %}[CLS]assistant: {% endif %}"
-)
+TURN = "[CLS]{{ m.role }}: {{ m.content }}[SEP]"
 
 
-def questions(**given):
-    return Questions(resolve({"profile": "sample", **given}))
+def template(turn=TURN, opening=""):
+    return opening + "{% for m in messages %}" + turn + "{% endfor %}"
+
+
+def chatting(model, chat_template):
+    model = copy.copy(model)
+    model.tokenizer = copy.deepcopy(model.tokenizer)
+    model.tokenizer.chat_template, model.tokenizer.eos_token = chat_template, "[PAD]"
+    return model
 
 
 def test_training_sets_share_no_item_and_keep_clear_of_the_test(mirror):
@@ -42,37 +49,12 @@ def test_too_many_training_sets_are_refused(numbers):
         splits.other_training_set(numbers, 9)
 
 
-def answers(accuracies, seed=0):
-    tables = [
-        pd.DataFrame({"item": range(400), "predicted": np.arange(400) < 400 * accuracy}).assign(
-            training_set=number, seed=seed
-        )
-        for number, accuracy in enumerate(accuracies)
-    ]
-    rows = pd.concat(tables, ignore_index=True)
-    return rows.assign(**dict.fromkeys(scores.SETUP, "x"), sentence=rows["item"], gold=True)
-
-
-def test_an_interval_widens_with_the_spread_between_training_sets():
-    steady, varied = (scores.over_training_sets(answers(a)) for a in ([0.7] * 3, [0.5, 0.7, 0.9]))
-    assert steady == pytest.approx(scores.average(answers([0.7])), abs=0.01)
-    assert varied.value == pytest.approx(0.7, abs=0.01)
-    assert varied.value - varied.low == pytest.approx(4.303 * 0.2 / 3**0.5, abs=0.01)
-    assert np.isnan(scores.over_training_sets(answers([0.7])).low)
-
-
-def test_a_difference_takes_as_many_seeds_from_each_side():
-    two = pd.concat([answers([0.5]), answers([0.9], seed=1)], ignore_index=True)
-    assert scores.average(two, minus=answers([0.5])).value == 0
-
-
-def test_a_lean_student_takes_a_hundred_steps_unless_its_passes_are_given():
+def test_a_lean_student_takes_a_hundred_steps_unless_its_passes_are_given(tiny, numbers):
     assert LEAN.with_student_steps(100, 60).student_epochs == 13
     assert LEAN.with_student_steps(100, 400) == LEAN
     for lean, lengthened in (({}, True), ({"student_epochs": 2}, False)):
-        own = questions(methods="pet_lean")
-        own.settings = own.settings.model_copy(update={"lean": lean})
-        assert (own.asking(own.jobs[0]).recipe.student_epochs > 2) == lengthened
+        asking = prepared(numbers, "pet_lean", model=tiny(), recipe=lean)
+        assert (asking.recipe.student_epochs > 2) == lengthened
 
 
 def test_more_steps_bring_a_student_closer_to_its_teacher(tiny, numbers):
@@ -112,13 +94,39 @@ def test_a_tree_probe_learns_from_no_test_sentence_and_reads_no_test_tree(tiny, 
     assert (found.argmax(1) == data.gold(data.test)).mean() > 0.7  # it has seen these trees
 
 
-@pytest.mark.parametrize("chat", [False, True])
-def test_a_decoder_scores_each_labels_whole_text(tiny, numbers, chat, empty_cache, monkeypatch):
-    monkeypatch.setattr("helpers.library.encoding.products.has_bfloat16", lambda: False)
-    model, words = replace(tiny("gpt2")), ["plural", "one thing"]
-    vars(model)["tokenizer"] = tokenizer = copy.deepcopy(model.tokenizer)
-    if chat:
-        tokenizer.chat_template, tokenizer.eos_token = TEMPLATE, "[SEP]"
+@pytest.mark.parametrize(
+    "chat, before, end",
+    [
+        (None, "Q\nAnswer: ", "\n"),
+        (template(TURN + "\n") + "[PAD]", "Q[SEP]\n[CLS]assistant: ", "[SEP]"),
+        (template("{{ m.content }} [UNK] "), "Q [UNK] ", " [UNK]"),
+        (template("{{ m.content }}\n\n"), "Q\n\n", "\n\n"),
+        (template("{{ m.content }}[SEP]{{ strftime_now('%Y') }}"), "Q[SEP]2025", "[SEP]"),
+        (
+            template("<t>{{ '</t>' if enable_thinking is false }}{{ m.content }}[SEP]"),
+            "Q[SEP]<t></t>",
+            "[SEP]",
+        ),
+    ],
+    ids=["none", "another end", "a spaced end", "no marker", "a date", "thinking"],
+)
+def test_an_answer_is_an_assistants_turn(tiny, chat, before, end):
+    text, found = decoders.conversation(chatting(tiny("gpt2"), chat).tokenizer, ["a"], [], "Q")
+    assert text.endswith(before) and found == end
+
+
+def test_the_chat_template_is_part_of_a_measurements_key(tiny, numbers):
+    task = replace(numbers, task=replace(numbers.task, patterns=["{word}? {mask}"]))
+    with memo.using(memo.Store()) as store:
+        for chat in (template(), template(opening="Hi. "), template()):
+            evaluate(task, "decoder_zero_shot", model=chatting(tiny("gpt2"), chat))
+    assert len(store.used) == 2
+
+
+@pytest.mark.parametrize("chat, end", [(None, "\n"), (template(TURN + "\n"), "[SEP]")])
+def test_a_decoder_scores_each_labels_whole_text(tiny, numbers, chat, end, empty_cache):
+    model, words = chatting(tiny("gpt2"), chat), ["plural", "one thing"]
+    tokenizer = model.tokenizer
     data = replace(numbers, task=replace(numbers.task, patterns=["{word}? {mask}"]))
     found, used = decoders.label_scores(model, data, words, data.test.head(3), 16)
     assert 0 < used < 16  # the window has no room for more
@@ -126,10 +134,9 @@ def test_a_decoder_scores_each_labels_whole_text(tiny, numbers, chat, empty_cach
     solved = [(f"{item.word}?", words[data.labels.index(item.label)]) for item in shown]
     for item, row in zip(data.test.head(3).itertuples(), found, strict=True):
         text = decoders.conversation(tokenizer, words, solved, f"{item.word}?")
-        assert text.endswith("assistant: " if chat else "Answer:")
         answers = decoders._answers(tokenizer, text, words)
         for (ids, count), word, score in zip(answers, words, row, strict=True):
-            assert word in tokenizer.decode(ids[-count:])
+            assert tokenizer.decode(ids[-count:]).lstrip() == word + end
             logits = model.causal_lm()(torch.tensor([ids])).logits[0, -count - 1 : -1]
             expected = logits.log_softmax(1)[range(count), ids[-count:]].sum()
             assert score == pytest.approx(float(expected), abs=2e-3)
@@ -140,6 +147,6 @@ def test_a_decoder_scores_each_labels_whole_text(tiny, numbers, chat, empty_cach
     [("bert", "decoder_few_shot", "needs a decoder"), ("gpt2", "pet_lean", "cannot fill a mask")],
 )
 def test_the_wrong_kind_of_model_is_refused_before_any_work(tiny, family, method, cause):
-    own = questions(prompt_models=tiny(family).name, methods=method)
+    given = {"profile": "sample", "prompt_models": tiny(family).name, "methods": method}
     with pytest.raises(InputError, match=cause):
-        own.check(own.jobs[0])
+        checks.check(resolve(given), [CHAPTERS["08_prompting"]])

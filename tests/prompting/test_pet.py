@@ -145,7 +145,7 @@ def test_frozen_activations_are_shared_between_seeds_and_verbalizers(
     )
 
 
-@pytest.mark.parametrize("name", [n for n in METHODS if n != "in_place_plus"])
+@pytest.mark.parametrize("name", METHODS)
 def test_no_method_reads_test_or_unlabelled_labels(task_for, name, monkeypatch, tmp_path):
     model, data = task_for(name)
     recipe = TuningRecipe(
@@ -168,10 +168,15 @@ def test_only_the_probes_read_and_hash_the_written_text(tiny, monkeypatch):
         numbers, pool=[replace(s, misc=["_"] * len(s), extras=()) for s in numbers.pool]
     )
     assert spaced.key == numbers.key
-    assert not any(method.also_reads(spaced) for method in METHODS.values())
-    changed = {name for name, method in METHODS.items() if method.also_reads(numbers)}
+
+    def reading_more(data):
+        asking = Asking(tiny(), data, "terms", TuningRecipe(), 0)
+        return {name for name, m in METHODS.items() if not m.decoder and m.also_reads(asking)}
+
+    assert not reading_more(spaced)
+    changed = reading_more(numbers)
     probes = {"probe", "probe_determiner", "tree_english", "tree_own"}
-    assert changed == probes | {"combined", "in_place_plus", "committee"}
+    assert changed == probes | {"combined", "committee"}
 
     read, encode = [], classifiers.encode
     monkeypatch.setattr(classifiers, "encode", lambda *args: read.append(args[1]) or encode(*args))
@@ -195,18 +200,9 @@ def test_scores_and_flags():
         commonest="a",
         seconds=1,
         recipe="",
+        right=rows.gold == rows.predicted,
     )
-    runs, [both] = scores.by_seed(rows), scores.by_setup(rows).itertuples()
+    runs = scores.by_seed(rows)
     assert runs.accuracy.tolist() == [0.75, 0.5] and runs.one_class.tolist() == [True, False]
     assert runs.macro_f1.tolist() == pytest.approx([3 / 7, 0.5])
-    assert (both.accuracy, both.majority, both.unstable) == (0.625, 0.75, True)
-
-
-def test_means_are_taken_over_the_tasks_that_all_methods_have():
-    rows = pd.DataFrame({"language": ["de", "de", "is"], "task": ["case", "tense", "case"]})
-    rows["item"] = 0
-    common = scores.on_common_tasks({"a": rows, "b": rows[1:], "c": rows[:2]})
-    assert {name: found.task.tolist() for name, found in common.items()} == {
-        name: ["tense"] for name in "abc"
-    }
-    assert scores.on_common_tasks({"a": rows[:1], "b": rows[1:]}) == {}
+    assert runs.majority.tolist() == [0.75, 0.75]

@@ -44,6 +44,22 @@ def test_training_in_bfloat16_follows_float32(logits, frozen):
     assert 0 < error(logits(recipe, bfloat16=True), exact) < 0.2 * error(untrained, exact)
 
 
+@pytest.mark.parametrize("family", ["bert", "distilbert"], ids=["packed", "padded"])
+def test_large_logits_keep_their_differences(tiny, numbers, family):
+    model = tiny(family)
+    asked = prompts.cloze(model, QUESTION, numbers.test)
+    answers = prompts.label_pieces(model, numbers.labels)
+    net = training.network(model, answers, TuningRecipe(), asked, 0)
+    with torch.no_grad():
+        exact = net(asked)
+        bias = net.bias.weight if family == "bert" else net.network.get_output_embeddings().bias
+        bias += 800  # where bfloat16 counts in fours
+        with torch.autocast("cpu", torch.bfloat16):
+            found = net(asked)
+    assert found.dtype == torch.float32
+    assert error((found - 800).numpy(), exact.numpy()) < 0.1
+
+
 @pytest.mark.parametrize("size", [0.01, 10], ids=["unclipped", "clipped"])
 def test_the_halved_optimiser_takes_the_same_steps(size):
     torch.manual_seed(0)

@@ -5,9 +5,10 @@ from support import INPUTS, tree
 
 from helpers import InputError
 from helpers.library.corpus import datasets
-from helpers.library.prompting import builders, clues, splits, tasks
+from helpers.library.prompting import builders, splits, tasks
+from helpers.library.store import paths
 from helpers.machinery import papers
-from helpers.machinery.running.questions import Questions, read_sweep
+from helpers.machinery.running.questions import jobs, papers_tasks, read_sweep
 from helpers.machinery.running.settings import resolve
 
 GERMAN = datasets.showcase("de")
@@ -60,9 +61,7 @@ def test_repeated_targets_and_unclear_values_are_left_out():
 def test_a_mood_makes_a_verb_finite_and_the_imperfect_is_past():
     sentence = tree("andaba/VERB/0/root")
     sentence.feats = ["Mood=Ind|Tense=Imp"]
-    assert list(builders.feature(sentence, tasks.load_tasks("tense", ["es"])[0].options)) == [
-        builders.Target(0, "past")
-    ]
+    assert list(tasks.find_task("tense", "es").targets(sentence)) == [builders.Target(0, "past")]
 
 
 @pytest.mark.parametrize(
@@ -91,20 +90,9 @@ def test_splits_follow_the_rules(mirror, name):
         )
 
 
-def test_dem_gives_the_case_away_and_die_does_not(mirror):
-    data = splits.build(tasks.load_tasks("case", ["de"])[0])
-    before = [data.pool[i.source].words[i.position - 1] for i in data.test.itertuples()]
-    kinds = clues.describe(data).determiner.groupby(before).agg(lambda own: own.mode()[0])
-    assert (kinds["dem"], kinds["die"]) == ("gives it away", "ambiguous")
-
-
 def test_the_published_plan_has_all_32_setups():
-    jobs = Questions(resolve({"profile": "paper"})).jobs
-    ours = {
-        (j.task.language, j.task.name, j.labels, j.verbalizer)
-        for j in jobs
-        if j.method == "pet_lean"
-    }
+    planned = jobs(resolve({"profile": "paper"}))
+    ours = {(j.language, j.task, j.labels, j.verbalizer) for j in planned if j.method == "pet_lean"}
     theirs = papers.reported("prompting-accuracy").query("table < 8")[
         ["language", "task", "labels", "verbalizer"]
     ]
@@ -177,14 +165,29 @@ def test_faulty_sweep_files(tmp_path, content, cause):
         read_sweep(path)
 
 
-def test_the_released_name_of_combined_shares_its_measurement(tiny, empty_cache):
-    given = {"profile": "sample", "prompt_models": tiny().name, "tasks": "sample_gender"}
-    given |= {"methods": "combined,in_place_plus", "verbalizers": "terms"}
-    questions = Questions(resolve(given))
-    new, old = map(questions.measure, questions.jobs)
-    assert new == old and new["settings"]["method"] == "in_place_plus"
-    named = questions.predictions(questions.jobs).method.unique().tolist()
-    assert named == ["combined", "in_place_plus"]
+@pytest.mark.parametrize(
+    "name, tag, feats, labels",
+    [
+        ("case", "NOUN", "Case=Ins Case=Dat Case=Xyz", "instrumental,dative,Xyz"),
+        ("finnish_case", "NOUN", "Case=All Case=Ine", "allative,inessive"),
+        ("gender", "NOUN", "Gender=Com Gender=Neut", "common,neuter"),
+        ("noun_number", "NOUN", "Number=Dual Number=Ptan", "dual,plurale tantum"),
+        ("verb_number", "VERB", "Mood=Ind|Number=Dual", "dual"),
+        ("tense", "VERB", "Mood=Ind|Tense=Pqp Mood=Ind|Tense=Imp", "pluperfect,past"),
+    ],
+)
+def test_a_built_in_task_has_every_value_of_the_treebank(name, tag, feats, labels):
+    sentence = tree(" ".join(f"w{i}/{tag}/{i}/dep" for i in range(len(feats.split()))))
+    sentence.feats = feats.split()
+    found = splits.candidates(tasks.find_task(name, "Some-Treebank"), [sentence])
+    assert found.label.tolist() == labels.split(",")
+
+
+def test_a_users_task_file_keeps_its_own_values(tmp_path):
+    (path := tmp_path / "case.yaml").write_text((paths.TASKS / "case.yaml").read_text())
+    sentence = tree("a/NOUN/0/root b/NOUN/1/nmod")
+    sentence.feats = ["Case=Ins", "Case=Dat"]
+    assert items(str(path), [sentence]) == ["b dative"]
 
 
 @pytest.mark.parametrize(
@@ -196,7 +199,7 @@ def test_the_released_name_of_combined_shares_its_measurement(tiny, empty_cache)
     ],
 )
 def test_only_the_papers_own_tasks_are_compared_with_it(given, expected):
-    assert Questions(resolve(given)).papers_tasks.to_numpy().tolist() == expected
+    assert papers_tasks(jobs(resolve(given))).to_numpy().tolist() == expected
 
 
 def test_too_few_items():

@@ -3,13 +3,13 @@ import vl_convert
 
 from helpers.library.pictures import ways
 from helpers.library.pictures.scoreboard import scoreboard
-from helpers.library.prompting.methods import METHODS, RELEASED_NAMES
+from helpers.library.prompting.methods import METHODS
 from helpers.library.prompting.tasks import VERBALIZERS
 
 
 def test_every_method_and_verbalizer_has_a_plain_name_of_its_own():
     assert set(ways.METHODS) == set(METHODS) and set(ways.LABEL_WORDS) == set(VERBALIZERS)
-    names = [ways.name(code) for code in METHODS if code not in RELEASED_NAMES.values()]
+    names = [ways.name(code) for code in METHODS]
     assert len(set(names)) == len(names)
 
 

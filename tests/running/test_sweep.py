@@ -7,12 +7,13 @@ import time
 import pandas as pd
 import pytest
 import yaml
-from helpers.machinery.storage.measurements import Measurements
 from support import COMMAND
 
-from helpers.library.store import cache, paths
+import helpers
+from helpers.library.store import cache, memo, paths
 from helpers.machinery.running import sweep
-from helpers.machinery.running.questions import Questions
+from helpers.machinery.running.chapters import CHAPTERS
+from helpers.machinery.running.notebook import Run
 from helpers.machinery.running.settings import resolve
 
 pytestmark = pytest.mark.slow
@@ -70,16 +71,28 @@ def test_a_failed_cell_does_not_stop_the_others(local):
     assert (set(probes.layer), len(prompting), len(failures)) == ({1, 2}, 12, 1)
 
 
-def test_chapters_read_a_sweeps_cells(local, tiny, empty_cache):
+def test_chapters_read_a_sweeps_cells(local, tiny, empty_cache, tmp_path):
     given = {
         "profile": "sample",
         "prompt_models": tiny().name,
         "methods": "pet_lean",
         "verbalizers": "terms",
     }
-    settings = resolve(given | {"sweeps": str(local), "compute_missing": False, "seeds": [2, 3]})
-    questions = Questions(settings, Measurements.of(None, settings.sweeps, False))
-    assert [bool(questions.answer(job)) for job in questions.jobs] == [True, False] * 2
+    given |= {
+        "sweeps": str(local),
+        "compute_missing": False,
+        "seeds": [2, 3],
+        "out": tmp_path / "run",
+    }
+
+    def evaluate(job):
+        task = helpers.load_task(job.source, **job.items)
+        return helpers.evaluate(task, job.method, model=job.model, **job.options)
+
+    run = Run(CHAPTERS["08_prompting"], resolve(given))
+    with memo.using(run.store):
+        found = [len(run.each(evaluate, [job])) > 0 for job in run.jobs()]
+    assert found == [True, False] * 2
 
 
 def test_a_killed_sweep_resumes_with_only_the_rest(file, local, tmp_path, empty_cache, capsys):
