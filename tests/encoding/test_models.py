@@ -235,6 +235,16 @@ def test_mistrals_tokenizer_is_mended(tmp_path):
     assert [text for text, _ in split] == ["'The", "'", " ", "1", "2"]
 
 
+@pytest.mark.parametrize("family", ["bert", "distilbert", "gpt2"])
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_16_bits_give_nearly_the_same_scores_and_vectors(tiny, family, dtype):
+    models, texts = [tiny(family), Model(tiny(family).name, dtype=dtype)], ["The dog barks."]
+    exact, rough = (helpers.surprisal(model, texts).bits for model in models)
+    assert 0 < (exact - rough).abs().max() < 0.5
+    exact, rough = (model.vectors(texts, 2)[0] for model in models)
+    assert 0 < np.linalg.norm(exact - rough) < 0.05 * np.linalg.norm(exact)
+
+
 def test_large_logits_survive_16_bits_and_precisions_have_their_own_keys(tiny, tmp_path):
     """A constant added to every logit changes nothing, unless they are rounded."""
     folder = shutil.copytree(tiny("phi").name, tmp_path / "m")

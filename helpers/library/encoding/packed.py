@@ -50,7 +50,7 @@ def embed(
 def _attend(q: Tensor, k: Tensor, v: Tensor, dropout: float) -> Tensor:
     if q.is_cpu and q.dtype == torch.bfloat16:  # for which torch's own kernel is slow
         with torch.autocast("cpu", enabled=False):
-            return _attend(q.float(), k.float(), v.float(), dropout)
+            return _attend(q.float(), k.float(), v.float(), dropout).to(q.dtype)
     return F.scaled_dot_product_attention(q, k, v, dropout_p=dropout)
 
 

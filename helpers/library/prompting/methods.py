@@ -15,6 +15,7 @@ from helpers.library.encoding import vectors
 from helpers.library.encoding.devices import mixed_precision
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
+from helpers.library.errors import InputError, require_known
 from helpers.library.prompting import attachments, classifiers, decoders, prompts, training
 from helpers.library.prompting.pet import PatternModel, Pet, accuracy
 from helpers.library.prompting.splits import Data
@@ -211,12 +212,14 @@ class Method:
         waived = self.chooses == "patterns" and not asking.recipe.dev_choice
         return len(asking.data.dev) if self.chooses and not waived else 0
 
-    def also_reads(self, data: Data) -> list[str]:
-        """What its result depends on besides `data.key`, which has the pool's words alone."""
+    def also_reads(self, asking: Asking) -> list[Any]:
+        """What its result depends on besides the weights and the words of the items and pool."""
+        if self.decoder:
+            return [asking.model.tokenizer.chat_template]
         if not self.written:
             return []
-        read = as_read(data.pool, "written")
-        return [] if read == words_of(data.pool) else [digest(read)]
+        read = as_read(asking.data.pool, "written")
+        return [] if read == words_of(asking.data.pool) else [digest(read)]
 
     def result(self, asking: Asking) -> dict[str, Any]:
         scores, chosen = self.answer(asking)
@@ -227,7 +230,7 @@ _untrained = partial(Method, recipe="lean", verbalized=True, learns=False, choos
 _tuned = partial(Method, recipe="lean", verbalized=True, seeded=True)
 _pet = partial(_tuned, chooses="patterns")
 _syntactic = partial(Method, learns=False, builders=attachments.BUILDERS)
-_decoder = partial(Method, verbalized=True, decoder=True)
+_decoder = partial(Method, verbalized=True, decoder=True, version=2)
 _FEATURES = ("feature",)
 METHODS = {
     "majority": Method(majority),
@@ -261,6 +264,11 @@ METHODS = {
     "all_words_pet": _pet(all_words_after_pet, recipe="pet", student=True, builders=_FEATURES),
     "all_words_pet_lean": _pet(all_words_after_pet, student=True, builders=_FEATURES),
 }
-# A renamed method answers to its released name too, and its measurements are stored under that.
-RELEASED_NAMES = {"combined": "in_place_plus"}
-METHODS |= {released: METHODS[name] for name, released in RELEASED_NAMES.items()}
+STORED_AS = {"combined": "in_place_plus"}  # the name in its measurements' keys
+
+
+def method_named(name: str) -> Method:
+    for present, stored in STORED_AS.items():
+        if name == stored:
+            raise InputError(f"The method {name} is now called {present}. Use that name.")
+    return METHODS[require_known(name, METHODS, "method")]
