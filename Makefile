@@ -46,11 +46,11 @@ corpora: .venv/ready
 
 # Rewrites data/files.txt, which says what the wheel and the site's archive hold. `git add` first.
 files: .venv/ready
-	test ! -e .git || $(BIN)/python -m helpers.machinery.project
+	test ! -e .git || $(BIN)/python book/publish.py
 
 publish: .venv/ready
 	$(BIN)/colorless run --profile paper --out runs/paper $(ARGS)
-	$(BIN)/python -m helpers.machinery.running.publish runs/paper
+	$(BIN)/python book/publish.py runs/paper
 	$(MAKE) files
 
 .venv/ready: requirements.txt pyproject.toml

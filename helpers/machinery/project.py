@@ -1,16 +1,14 @@
-"""The project's own files, as data/files.txt lists them. `make files` runs this to rewrite it.
+"""The project's own files, as data/files.txt lists them. `make files` rewrites that.
 
 Whatever is handed on follows the list, since a reader's corpora and notes may lie among the source.
 """
 
-import subprocess
 from pathlib import Path
 
 import helpers
-from helpers.library.store import atomic, paths
+from helpers.library.store import paths
 
 LIST = paths.DATA / "files.txt"
-_CELLS = "data/results/cells/"
 
 
 def own_files(prefix: str = "") -> dict[str, Path]:
@@ -21,14 +19,3 @@ def own_files(prefix: str = "") -> dict[str, Path]:
         if line.startswith(prefix):
             found |= {file.relative_to(root).as_posix(): file for file in sorted(root.glob(line))}
     return found
-
-
-def tracked() -> str:
-    """What the list should say, going by git."""
-    names = subprocess.check_output(["git", "ls-files", "-z"], cwd=paths.PROJECT).decode()
-    lines = {f"{_CELLS}*/*.json.gz" if n.startswith(_CELLS) else n for n in names.split("\0") if n}
-    return "".join(f"{line}\n" for line in sorted(lines))
-
-
-if __name__ == "__main__":
-    atomic.write(LIST, tracked())

@@ -10,7 +10,7 @@ import pytest
 from support import ROOT
 
 import helpers
-from helpers.machinery.running import manual
+import publish
 
 
 @pytest.mark.slow
@@ -34,6 +34,6 @@ def test_the_librarys_page_runs_and_trains_a_published_probe(installed, ewt, tmp
 
 
 def test_the_table_of_parameters_is_current():
-    page = manual.PAGE.read_text()
-    assert manual.with_parameters(page) == page, "run `make publish`"
+    page = publish.PARAMETERS.read_text()
+    assert publish.with_parameters(page) == page, "run `make publish`"
     assert "| `punctuation` | upos | 4–6, 11 |" in page

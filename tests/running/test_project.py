@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 
 import nbformat
+import publish
 import pytest
 from support import ROOT
 
@@ -30,7 +31,7 @@ reader.write_archive(app), live.copy_scripts(app)
 def test_the_list_is_current():
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
-    assert project.LIST.read_text() == project.tracked(), "Run `git add`, and then `make files`."
+    assert project.LIST.read_text() == publish.tracked(), "Run `git add`, and then `make files`."
 
 
 @pytest.mark.slow

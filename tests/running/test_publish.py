@@ -10,7 +10,7 @@ from helpers import InputError
 from helpers.library.store import memo, paths
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running.chapters import PAGES
-from helpers.machinery.running.publish import publish
+from publish import publish
 
 
 @pytest.fixture

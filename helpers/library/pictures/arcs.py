@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from helpers.library.pictures import relations, style
+from helpers.library.pictures import names, style
 
 Edge = tuple[int, int]
 
@@ -79,7 +79,7 @@ def _arcs(
             arc |= {"arrow": 1, "edge": f"{words[head]} → {words[dependent]}"}
             if labels and labels[dependent] != "_":
                 arc["text"] = labels[dependent]
-                arc["edge"] = f"{arc['edge']} ({relations.meaning(labels[dependent])})"
+                arc["edge"] = f"{arc['edge']} ({names.meaning(labels[dependent])})"
         rows.append(arc)
     return rows
 

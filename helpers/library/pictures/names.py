@@ -4,32 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
+import yaml
 
-CONDITIONS = {
-    "original": "real sentences",
-    "plausible": "plausible words",
-    "matched": "matched words",
-    "signed": "repelling words",
-    "random": "random words",
-    "llr": "nonsense",
-    "loose": "loose nonsense",
-    "jabberwocky": "invented words",
-    "shuffled": "shuffled order",
-    "own": "your twins",
-}
-PROBES = {
-    "distance": "distance probe",
-    "depth": "depth probe",
-    "perceptron": "perceptron probe",
-    "neighbour": "neighbour probe",
-    "labelled": "labelled probe",
-    "depprobe": "DepProbe",
-}
-MODELS = {
-    "bert-base-multilingual-cased": "mBERT",
-    "xlm-roberta-large": "XLM-R",
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "SmolLM2",
-}
+from helpers.library.store import paths
+
+LISTED = yaml.load((paths.DATA / "names.yaml").read_bytes(), yaml.BaseLoader)
+CONDITIONS, PROBES, MODELS = (LISTED[kind] for kind in ("conditions", "probes", "models"))
 
 
 def plain(condition: str) -> str:
@@ -39,6 +19,12 @@ def plain(condition: str) -> str:
 
 def in_plain_words(table: pd.DataFrame, column: str = "condition") -> pd.DataFrame:
     return table.assign(**{column: table[column].map(plain)})
+
+
+def meaning(relation: str) -> str:
+    """As in "subject" for nsubj. A relation of another scheme stays as it is."""
+    known = LISTED["relations"]
+    return str(known.get(relation) or known.get(relation.partition(":")[0], relation))
 
 
 def _spellings(label: str) -> list[str]:

@@ -74,7 +74,7 @@ def form(contrast: Contrast, paradigms: Paradigms, text: str, layer: int) -> con
         return shares(contrast, paradigms, text, layer, TURNS)
 
     def draw(text: str, layer: int, turn: float) -> Iterator[Any]:
-        yield from typed.remarks(text, model=contrast.model)
+        yield from typed.remarks(text)
         yield controls.Busy(f"Moving the subject at layer {layer} of {contrast.model.label}")
         table = at_every_turn(text, layer)
         title = f"The verb that the model expects, with “{table.subject.iloc[0]}” moved"

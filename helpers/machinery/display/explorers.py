@@ -8,7 +8,7 @@ import pandas as pd
 
 from helpers.library.anomaly.edges import compare
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.pictures import arcs, charts, names, relations
+from helpers.library.pictures import arcs, charts, names
 from helpers.library.probing import metrics, trees
 from helpers.library.probing.probe import Probe
 from helpers.library.probing.trees import Edge
@@ -153,7 +153,7 @@ def mistakes(
 
 
 def _spelt_out(relation: str) -> str:
-    meaning = relations.meaning(relation)
+    meaning = names.meaning(relation)
     return relation if meaning == relation else f"{meaning} ({relation})"
 
 

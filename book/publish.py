@@ -1,7 +1,14 @@
-"""Copy a finished run into the checkout as the published edition. `make publish` calls this."""
+"""Bring the checkout's generated files up to date. `make publish` and `make files` call this.
+
+With a finished run's folder, that run becomes the published edition. Without one, the list of the
+project's files is written anew.
+"""
 
 import json
+import re
+import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import nbformat
@@ -11,7 +18,13 @@ from helpers.library.probing.probe import load_probe
 from helpers.library.store import atomic, memo, paths
 from helpers.library.store.cache import digest
 from helpers.machinery.folder import RunFolder
-from helpers.machinery.running import chapters, manual, outputs
+from helpers.machinery.running import chapters, outputs
+from helpers.machinery.running.settings import FIELDS
+from helpers.machinery.display.exercises import typed
+from helpers.machinery.project import LIST
+
+PARAMETERS = paths.PROJECT / "docs" / "parameters.md"
+_CELLS = "data/results/cells/"
 
 
 def _same_probe(new: Path, old: Path) -> bool:
@@ -62,6 +75,34 @@ def publish(folder: RunFolder) -> None:
     atomic.write(paths.PUBLISHED / "run.json", text)
 
 
+def _ranges(numbers: list[int]) -> str:
+    """As in "1–6, 11"."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda e: e[1] - e[0])]
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+
+
+def with_parameters(page: str) -> str:
+    """The page, with the present table between its two comments."""
+    read = {int(name[:2]): chapter.parameters for name, chapter in chapters.CHAPTERS.items()}
+    rows = ["| Parameter | Default | Chapters | Meaning |", "|---|---|---|---|"]
+    for name, field in FIELDS.items():
+        default = typed(field.default).replace(",", ", ") if field.default != {} else ""
+        readers = _ranges(sorted(number for number in read if name in read[number]))
+        rows.append(f"| `{name}` | {default} | {readers} | {field.description} |")
+    table = "\n".join(rows)
+    return re.sub(r"(?s)(?<= -->\n).*?(?=<!-- end -->)", lambda _: f"\n{table}\n\n", page, count=1)
+
+
+def tracked() -> str:
+    """What the list should say, going by git."""
+    names = subprocess.check_output(["git", "ls-files", "-z"], cwd=paths.PROJECT).decode()
+    lines = {f"{_CELLS}*/*.json.gz" if n.startswith(_CELLS) else n for n in names.split("\0") if n}
+    return "".join(f"{line}\n" for line in sorted(lines))
+
+
 if __name__ == "__main__":
-    publish(RunFolder(Path(sys.argv[1])))
-    atomic.write(manual.PAGE, manual.with_parameters(manual.PAGE.read_text(encoding="utf-8")))
+    if sys.argv[1:]:
+        publish(RunFolder(Path(sys.argv[1])))
+        atomic.write(PARAMETERS, with_parameters(PARAMETERS.read_text(encoding="utf-8")))
+    else:
+        atomic.write(LIST, tracked())
