@@ -116,13 +116,9 @@ def twins(
         words = _own_bank(trees, typed or is_english(trees))
     else:
         words = bank if isinstance(bank, Bank) else _bank_of(bank, parser)
-    stay, barred = (
-        {
-            w.lower() if isinstance(w, str) else w
-            for w in ([own] if isinstance(own, str | int) else own)
-        }
-        for own in (keep, exclude)
-    )
+    kept = [keep] if isinstance(keep, str | int) else keep
+    stay = {word.lower() if isinstance(word, str) else word for word in kept}
+    barred = {word.lower() for word in ([exclude] if isinstance(exclude, str) else exclude)}
     if words.english:
         model, chooser = model or "bert-base-cased", chooser or CHOOSER
     probed = as_model(model) if model else None
