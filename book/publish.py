@@ -17,11 +17,11 @@ from helpers.library.errors import InputError
 from helpers.library.probing.probe import load_probe
 from helpers.library.store import atomic, memo, paths
 from helpers.library.store.cache import digest
+from helpers.machinery.display.exercises import typed
 from helpers.machinery.folder import RunFolder
+from helpers.machinery.project import LIST
 from helpers.machinery.running import chapters, outputs
 from helpers.machinery.running.settings import FIELDS
-from helpers.machinery.display.exercises import typed
-from helpers.machinery.project import LIST
 
 PARAMETERS = paths.PROJECT / "docs" / "parameters.md"
 _CELLS = "data/results/cells/"

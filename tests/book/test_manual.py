@@ -6,11 +6,11 @@ import subprocess
 import sys
 
 import pandas as pd
+import publish
 import pytest
 from support import ROOT
 
 import helpers
-import publish
 
 
 @pytest.mark.slow

@@ -1,12 +1,11 @@
 import re
 
-import pandas as pd
 import pytest
 import vl_convert
 from support import ROOT
 
 from helpers.library.anomaly.conditions import CONDITIONS
-from helpers.library.pictures import names, sides, toys
+from helpers.library.pictures import names, toys
 from helpers.library.probing.kinds import KINDS
 
 
@@ -33,14 +32,6 @@ def test_a_curve_reads_out_the_chosen_setting_alone():
     readouts = {n: f"at {n}" for n in values}
     shown = texts(toys.curve(values, readouts, "x", "y", slider="s", start=3))
     assert [text for text in shown if text.startswith("at ")] == ["at 3"]
-
-
-def test_each_side_of_a_drop_keeps_its_own_score_and_interval():
-    row = {"uuas_original": 0.8, "original_low": 0.7, "original_high": 0.9}
-    row |= {"uuas": 0.5, "uuas_low": 0.4, "uuas_high": 0.6, "probe": "ours"}
-    data = sides.both_sides(pd.DataFrame([row]), "probe").data.set_index("tested on")
-    assert data.loc["real sentences", ["value", "low", "high"]].tolist() == [0.8, 0.7, 0.9]
-    assert data.loc["nonsense", ["value", "low", "high"]].tolist() == [0.5, 0.4, 0.6]
 
 
 def test_the_glossary_gives_every_code_its_plain_name():

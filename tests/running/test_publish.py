@@ -4,13 +4,13 @@ import shutil
 import nbformat
 import pandas as pd
 import pytest
+from publish import publish
 from support import ROOT
 
 from helpers import InputError
 from helpers.library.store import memo, paths
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running.chapters import PAGES
-from publish import publish
 
 
 @pytest.fixture

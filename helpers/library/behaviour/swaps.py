@@ -222,23 +222,3 @@ class Swaps:
             for version, own in self.trials.items()
         ]
         return pd.concat(tables, ignore_index=True)
-
-
-def dial(
-    contrast: Contrast, layer: int, own: Cloze, noun: int, turns: Sequence[float]
-) -> np.ndarray:
-    """The first option's share of the two, with the noun set to each place on the direction.
-
-    At -1 it stands where the first value's mean does, and at 1 where the second's does.
-    """
-    direction, plain = (
-        contrast.direction(layer),
-        Pass(contrast.model, [own.choice] * len(turns), layer),
-    )
-    x = plain.states[layer]
-    at = marks([own.spans[noun]] * len(turns), x)
-    wanted = torch.tensor(turns, device=x.device) * direction.gap / 2
-    step = wanted - direction.offset(word_vectors(x, at))
-    return (
-        plain.log_odds(layer, x + at * step[:, None, None] * direction.axis).sigmoid().cpu().numpy()
-    )

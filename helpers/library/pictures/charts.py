@@ -146,20 +146,6 @@ def losses(relations: pd.DataFrame, menu: str) -> Any:
     return with_menus(chart, data, [menu]) if data[menu].nunique() > 1 else chart
 
 
-def boxes(data: pd.DataFrame, group: str, value: str, name: str, title: str) -> Any:
-    """A box plot with its points."""
-    data = _only(data, name, group, value).rename(columns={group: group.replace("_", " ")})
-    group = group.replace("_", " ")  # the box's own tooltip shows the column's name
-    base = alt.Chart(data).encode(
-        x=alt.X(f"{value}:Q", title=title, axis=alt.Axis(tickCount=5)),
-        y=alt.Y(f"{group}:N", title=None),
-    )
-    colour = alt.Color(f"{group}:N", scale=style.colours(data[group]), legend=None)
-    box = base.mark_boxplot(size=30, opacity=0.45, extent="min-max", median={"color": style.INK})
-    dots = base.mark_circle(size=45, opacity=0.9).encode(color=colour, tooltip=list(data))
-    return (box.encode(color=colour) + dots).properties(width=style.WIDTH - 60, height=alt.Step(55))
-
-
 def grid(
     data: pd.DataFrame, x: str, y: str, value: str, title: str, *, spec: str = ".2f", step: int = 44
 ) -> Any:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import altair as alt
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
+from scipy.special import expit
+from torch import Tensor
 
-from helpers.library.behaviour import agreement, swaps
-from helpers.library.behaviour.cloze import cloze
+from helpers.library.behaviour import agreement
 from helpers.library.behaviour.directions import VALUES, Contrast
 from helpers.library.behaviour.paradigms import Paradigms
+from helpers.library.behaviour.preference import prefer
 from helpers.library.corpus.given import with_trees
 from helpers.library.errors import InputError
 from helpers.library.pictures import charts, style
@@ -37,11 +39,19 @@ def shares(
         )
     noun, verb = links[0]
     singular, plural = map(paradigms.forms(sentence, verb, "Number").__getitem__, VALUES["Number"])
-    words = [singular if i == verb else word for i, word in enumerate(sentence.words)]
-    own = cloze(contrast.model, replace(sentence, words=words), verb, plural)
-    if own is None:
-        raise InputError(f"{singular!r} and {plural!r} must each be one piece. Try another verb.")
-    first = swaps.dial(contrast, layer, own, noun, turns).astype(float)
+    pair = [
+        replace(sentence, words=[*sentence.words[:verb], form, *sentence.words[verb + 1 :]])
+        for form in (singular, plural)
+    ]
+    number = contrast.direction(layer)
+
+    def turned(turn: float, x: Tensor) -> Tensor:
+        """At -1 the word's mean stands with the singular nouns', and at 1 with the plural ones'."""
+        return x + (turn * number.gap / 2 - number.offset(x).mean()) * number.axis
+
+    models = {str(t): contrast.model.edited(layer, partial(turned, t), word=noun) for t in turns}
+    found = prefer(models, [pair], scoring="difference")
+    first = expit(found.good - found.bad).to_numpy()
     tables = [
         pd.DataFrame({"turn": turns, "verb": form, "probability": share, "number": number})
         for form, share, number in ((singular, first, "singular"), (plural, 1 - first, "plural"))

@@ -6,7 +6,6 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from helpers.library.anomaly.edges import compare
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.pictures import arcs, charts, names
 from helpers.library.probing import metrics, trees
@@ -67,7 +66,7 @@ def paired_rows(
     return pd.concat(rows, ignore_index=True)
 
 
-def _static(data: pd.DataFrame, menus: Sequence[str], *, by_layer: bool = False) -> Any:
+def static(data: pd.DataFrame, menus: Sequence[str], *, by_layer: bool = False) -> Any:
     """Trees with menus. A row is stored once for all its layers, and without its empty fields."""
     chart = arcs.draw(data)
     if by_layer:
@@ -126,8 +125,8 @@ def twin_explorer(
         for pair in zip(examples, make_twins(examples[:4], condition=condition), strict=False)
         for layer, probe in by_layer.items()
     )
-    static = _static(data, ["sentence", "twin"], by_layer=True)
-    both(live, static.properties(title="One tree, two sets of words"), caption)
+    still = static(data, ["sentence", "twin"], by_layer=True)
+    both(live, still.properties(title="One tree, two sets of words"), caption)
 
 
 def renumbering(
@@ -138,53 +137,4 @@ def renumbering(
         arcs.tree_rows(sentence, edges, new=sentence.replaced).assign(positions=name)
         for name, edges in versions.items()
     )
-    page.figure(_static(data, ["positions"]), caption, point)
-
-
-def mistakes(
-    probe: Probe, originals: Sequence[Sentence], twins: Sequence[Sentence], punctuation: str
-) -> dict[str, list[Pair]]:
-    """For each relation, the pairs in which the probe loses an edge that it had, shortest first."""
-    lost = compare(probe, originals, twins, punctuation=punctuation).query("original > substituted")
-    return {
-        str(name): sorted(((originals[i], twins[i]) for i in found), key=lambda pair: len(pair[0]))
-        for name, found in lost.groupby("relation").sentence.unique().items()
-    }
-
-
-def _spelt_out(relation: str) -> str:
-    meaning = names.meaning(relation)
-    return relation if meaning == relation else f"{meaning} ({relation})"
-
-
-def error_explorer(
-    probe: Probe, found: dict[str, list[Pair]], punctuation: str, caption: str
-) -> None:
-    commonest = sorted(found, key=lambda relation: -len(found[relation]))
-
-    def rows(relation: str, example: int) -> pd.DataFrame:
-        return paired_rows(probe, found[relation][example - 1], punctuation, relation=relation)
-
-    def draw(relation: str, example: int) -> Iterator[Any]:
-        yield arcs.draw(rows(relation, example))
-
-    def live() -> widgets.VBox:
-        options = [(_spelt_out(relation), relation) for relation in commonest]
-        menu = widgets.Dropdown(options=options, description="Relation")
-        slider = widgets.IntSlider(
-            1, 1, len(found[menu.value]), description="Example", continuous_update=False
-        )
-
-        def fit_slider(_: object) -> None:
-            slider.max = len(found[menu.value])
-
-        menu.observe(fit_slider, "value")  # before the panel's own observer draws
-        return Panel(draw, relation=menu, example=slider).redraw()
-
-    data = pd.concat(
-        rows(relation, n).assign(mistake=f"{_spelt_out(relation)}, example {n}")
-        for relation in commonest
-        for n in range(1, min(2, len(found[relation])) + 1)
-    )
-    point = "The probe finds the thick edge in the original, and loses it in the twin"
-    both(live, _static(data, ["mistake"]).properties(title=point), caption)
+    page.figure(static(data, ["positions"]), caption, point)

@@ -1,10 +1,8 @@
 """How the ledger shows its verdicts: by a word, a sign and a colour, so that any one will do."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import altair as alt
-import pandas as pd
 from IPython.display import Markdown, display
 
 from helpers.library.pictures import style
@@ -59,22 +57,3 @@ def show(lines: Iterable[str]) -> None:
     """A Markdown list or table, in which the book and JupyterLab both follow the links."""
     text = "\n".join(lines)
     display(Markdown(f'<div class="ledger">\n\n{text}\n\n</div>'))
-
-
-def chart(claims: pd.DataFrame) -> Any:
-    """One mark for each row of `claim`, `verdict` and `group`."""
-    data = claims[["group", "claim", "verdict"]].assign(kind=claims.verdict.map(kind))
-    data = data.sort_values("kind", key=lambda k: k.map(list(KINDS).index), kind="stable")
-    data["place"] = data.groupby("group").cumcount() + 1
-    present = {name: look for name, look in KINDS.items() if name in set(data.kind)}
-    colours = alt.Scale(domain=list(present), range=[look.colour for look in present.values()])
-    shapes = alt.Scale(domain=list(present), range=[look.shape for look in present.values()])
-    span = alt.Scale(domain=[0.4, int(data.place.max()) + 0.6], nice=False, zero=False)
-    marks = alt.Chart(data).mark_point(size=110, filled=True, opacity=1)
-    return marks.encode(
-        x=alt.X("place:Q", title="Claims", scale=span, axis=alt.Axis(grid=False, tickMinStep=1)),
-        y=alt.Y("group:N", sort=list(claims.group.unique()), title=None),
-        color=alt.Color("kind:N", scale=colours, legend=alt.Legend(columns=3)),
-        shape=alt.Shape("kind:N", scale=shapes),
-        tooltip=[alt.Tooltip("claim:N", title="claim"), alt.Tooltip("verdict:N", title="verdict")],
-    ).properties(width=style.WIDTH - 80, height=alt.Step(24))

@@ -93,19 +93,6 @@ def as_text(estimate: Estimate, spec: str = ".3f") -> str:
     return "" if math.isnan(estimate.value) else value + spread
 
 
-def drop_table(drops: pd.DataFrame, by: str) -> pd.DataFrame:
-    """The rows of `helpers.drop`, with each interval beside its value."""
-    columns = {
-        "originals": ["uuas_original", "original_low", "original_high"],
-        "twins": ["uuas", "uuas_low", "uuas_high"],
-        "drop": ["drop", "drop_low", "drop_high"],
-    }
-    cells = {
-        name: [with_interval(*row) for row in drops[c].to_numpy()] for name, c in columns.items()
-    }
-    return drops[[by]].assign(**cells)
-
-
 def _heading(name: object, numeric: bool) -> str:
     opening = '<th class="number">' if numeric else "<th>"
     return f"{opening}{html.escape(str(name).replace('_', ' '))}</th>"
