@@ -1,6 +1,7 @@
 """Ask a decoder, with or without solved examples before the question. Nothing is trained."""
 
 import os
+import re
 from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
@@ -18,8 +19,8 @@ from helpers.library.store import cache
 SHOTS = 16
 Turn = tuple[str, str]  # a question and its answer
 _BLANK = "\ue000"  # a private-use character, which marks the answer's place in its turn
-# Some templates open a block for thinking, or write today's date.
-_FIXED = {"enable_thinking": False, "thinking": False, "strftime_now": date(2025, 1, 1).strftime}
+_TODAY = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")  # as a template asks for the date
+_DATE = date(2025, 1, 1)
 
 
 def question_pattern(patterns: Sequence[str]) -> str:
@@ -50,7 +51,10 @@ def conversation(
         for role, content in zip(("user", "assistant"), turn, strict=True)
     ]
     messages[0]["content"] = f"{instruction}\n\n{messages[0]['content']}"  # not all take a system's
-    text = tokenizer.apply_chat_template(messages, tokenize=False, **_FIXED)
+    template = _TODAY.sub(lambda m: repr(_DATE.strftime(m[2])), tokenizer.get_chat_template())
+    text = tokenizer.apply_chat_template(
+        messages, chat_template=template, tokenize=False, enable_thinking=False, thinking=False
+    )
     before, _, after = text.rpartition(_BLANK)
     markers = [piece for piece in _markers(tokenizer) if piece in after]
     ends = [after.index(marker) + len(marker) for marker in markers]
