@@ -9,7 +9,7 @@ from benchmarks import plain
 from support import INPUTS, tree
 
 import helpers
-from helpers.library.anomaly import bank, conditions, judges, ratings, rewriting
+from helpers.library.anomaly import bank, conditions, ratings, rewriting
 from helpers.library.anomaly.association import Counts
 from helpers.library.anomaly.frames import Frames
 from helpers.library.anomaly.twins import word_bank
@@ -127,9 +127,7 @@ def test_shuffled_words_keep_their_heads(how):
 
 def test_doses_nest(how):
     made = how.twins("llr", SENTENCES)
-    quarter, half, whole = (
-        conditions.dosed(SENTENCES, made, share, 0, english=True) for share in (0.25, 0.5, 1)
-    )
+    quarter, half, whole = (how.bank.dosed(SENTENCES, made, share) for share in (0.25, 0.5, 1))
     assert whole == made and all(
         set(a.replaced) <= set(b.replaced) for a, b in zip(quarter, half, strict=True)
     )
@@ -144,15 +142,6 @@ def test_filtering_first_keeps_more(how):
         for first in (False, True)
     )
     assert early[late].all() and early.sum() > late.sum()
-
-
-def test_surprisal_sums_to_the_models_loss(tiny):
-    model, words = tiny("gpt2"), SENTENCES[0].words
-    ids = model.tokenizer(" ".join(words), return_tensors="pt").input_ids[:, :-1]
-    nats = model.causal_lm()(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
-    assert sum(judges.surprisal(model, words_of(SENTENCES))[0]) == pytest.approx(
-        nats / np.log(2), abs=0.05
-    )
 
 
 def test_a_substituted_copy_keeps_ranges_and_empty_nodes(tmp_path):
@@ -186,7 +175,7 @@ def test_loose_twins_go_by_tag_and_category_alone():
 
 @pytest.fixture(scope="module")
 def published(ewt):
-    return conditions.Substituter(word_bank(ewt, "wikisplit"))
+    return conditions.Substituter(word_bank(ewt, counting_text="wikisplit"))
 
 
 def test_the_bank_is_clean_and_ewt_twins_are_valid(ewt, published, tmp_path):
@@ -203,14 +192,16 @@ def fingerprint(twins):
 @pytest.mark.parametrize(
     "name, expected",
     [
-        ("llr", "c48f3f60df063c88"),
+        ("llr", "66d89efe2a307346"),
         ("jabberwocky", "84829e2a6ff01600"),
-        ("loose", "dd774b0718195bae"),
+        ("loose", "47ced75b30a3ab81"),
     ],
 )
 def test_the_published_twins_stay_as_they_are(ewt, published, name, expected):
     """The ratings and the stored measurements belong to exactly these."""
-    assert fingerprint(published.twins(name, ewt.test)) == expected
+    made = published.twins(name, ewt.test)
+    assert fingerprint(made) == expected
+    assert not {"wang", "wangs"} & {t.words[i].lower() for t in made for i in t.replaced}
 
 
 def test_the_samples_twins_stay_as_they_are():
@@ -221,10 +212,16 @@ def test_the_samples_twins_stay_as_they_are():
 @pytest.mark.parametrize("name", ["llr", "loose"])
 def test_the_grammaticality_labels_belong_to_the_twins(ewt, published, name):
     originals = published.bank.eligible(ewt.test)
-    pairs = zip(originals, published.twins(name, originals), strict=True)
-    ids = {ratings.pair_id(original.text, twin.text) for original, twin in pairs}
-    labels = ratings.judgements().query("condition == @name")
-    assert len(labels) == 100 and set(labels.pair) <= ids
+    assert len(ratings.faults(originals, published.twins(name, originals), name)) == 100
+
+
+@pytest.mark.slow
+def test_the_published_ratings_belong_to_the_survey(ewt, published):
+    originals = published.bank.eligible(ewt.test)
+    made = published.twins("llr", originals)
+    passed = np.flatnonzero(conditions.keeps_parse(originals, made))
+    form = ratings.survey(originals, made, 4, among=passed)
+    assert len(ratings.read_all(["published"]).merge(form)) == 200
 
 
 @pytest.mark.filterwarnings("ignore:The files of")

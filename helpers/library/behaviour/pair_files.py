@@ -16,6 +16,7 @@ from helpers.library.corpus.text import read_text
 from helpers.library.corpus.treebank import files_in
 from helpers.library.corpus.words import visible
 from helpers.library.errors import InputError, require_known
+from helpers.library.store import paths
 
 Pairs: TypeAlias = Iterable[Sequence[str | Sentence]] | pd.DataFrame | str | os.PathLike[str]
 
@@ -133,7 +134,8 @@ def _named(table: pd.DataFrame, headers: sheets.Headers, source: object) -> pd.D
     return table.set_axis(columns, axis=1)
 
 
-def _plain(side: object) -> str:
+def plain(side: object) -> str:
+    """The text that is scored: nothing invisible, and single spaces."""
     text = side.text if isinstance(side, Sentence) else side
     return " ".join(visible(text).split()) if isinstance(text, str) else ""
 
@@ -143,11 +145,11 @@ def _cleaned(table: pd.DataFrame, places: list[str]) -> pd.DataFrame:
     columns: dict[str, list[Any]] = {name: [] for name in SIDES + SENTENCES}
     rows = table.reindex(columns=list(columns)).itertuples(index=False)
     for place, row in zip(places, rows, strict=True):
-        texts = list(map(_plain, row[:2]))
+        texts = list(map(plain, row[:2]))
         bare = [_MARKS.sub("", text, count=1) for text in texts]
         marks = {t.removesuffix(b).replace(" ", "") for t, b in zip(texts, bare, strict=True)}
         for i, side in enumerate(SIDES):
-            own = [s for s in row[i::2] if isinstance(s, Sentence) and _plain(s) == texts[i]]
+            own = [s for s in row[i::2] if isinstance(s, Sentence) and plain(s) == texts[i]]
             text = texts[i] if own or len(marks) == 1 else bare[i]
             if not text:
                 raise InputError(f"{place}: the {side} sentence is {row[i]!r}, and should be text.")
@@ -172,6 +174,8 @@ def read_pairs(source: Pairs, *, good: str = "", bad: str = "", encoding: str = 
       `UID` is also the `condition`.
     - A folder of such files. One with no `condition` gets its name as that.
     - "blimp", the 67 paradigms of Warstadt et al. (2020), which are downloaded once and kept.
+      "blimp:wh_island" is one of them.
+    - "gulordava", the English and Italian items of Gulordava et al. (2018), or the book's "sample".
 
     The usual names of the two columns are found, such as `sentence_good` and `grammatical`. Give
     others as `good` and `bad`. `encoding` names a file's code page, which is otherwise detected.
@@ -185,9 +189,11 @@ def read_pairs(source: Pairs, *, good: str = "", bad: str = "", encoding: str = 
         table = source if isinstance(source, pd.DataFrame) else _listed(source)
         places = [f"Pair {number + 1}" for number in range(len(table))]
         return _cleaned(_named(table, headers, "A table of pairs"), places)
-    if source == "blimp":
-        return blimp()
-    path = Path(source).expanduser()
+    if source == "gulordava":
+        return gulordava()
+    if isinstance(source, str) and source.partition(":")[0] == "blimp":
+        return blimp(source.split(":")[1:])
+    path = paths.SAMPLE / "pairs.csv" if source == "sample" else Path(source).expanduser()
     return (_folder if path.is_dir() else _file)(path, headers, encoding)
 
 

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from helpers.library.anomaly import ratings, twins
+from helpers.library.anomaly import ratings
+from helpers.library.anomaly.judges import Judges
+from helpers.library.behaviour import pair_files, surroundings
+from helpers.library.behaviour.language import load_language
 from helpers.library.corpus import datasets
 from helpers.library.encoding.devices import choose_device
 from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError
+from helpers.library.probing.fitting import fit_probe, load_probes
 from helpers.library.prompting import evaluation
 from helpers.library.prompting.training import LEAN, TuningRecipe
 from helpers.library.store import cache
-from helpers.machinery.running import agreeing, questions, tools
+from helpers.machinery.running import questions
 from helpers.machinery.running.chapters import Chapter
 from helpers.machinery.running.settings import Settings
 
@@ -37,7 +41,29 @@ def check(settings: Settings, planned: Sequence[Chapter]) -> None:
     if "structural" in studies:
         _check_structural(settings, read)
     if "behaviour" in studies:
-        agreeing.check(settings, read)
+        _check_behaviour(settings, read)
+
+
+def _check_behaviour(settings: Settings, read: set[str]) -> None:
+    multilingual = list(map(Model, settings.multilingual_models))
+    models = [*map(Model, settings.english_models), *multilingual]
+    for name in settings.agreement_treebanks:
+        language = load_language(name, size=settings.agreement_sentences, **settings.reading)
+        if not multilingual and not (models and language.english):
+            raise InputError(f"No model is named for {language.name}. Set multilingual_models.")
+    for model in models:
+        if not model.is_masked:
+            model.check_decoder()
+        if "edit_layers" in read and max(settings.edit_layers, default=0) >= model.layers:
+            raise InputError(
+                f"edit_layers has {max(settings.edit_layers)}, and {model.label} can be edited "
+                f"from layer 0 to {model.layers - 1}."
+            )
+    if "minimal_pairs" in read:
+        for name in set(settings.minimal_pairs) - {"blimp"}:  # of which a chapter reads a part
+            pair_files.read_pairs(name, encoding=settings.encoding)
+        for entry in settings.nonsense_tasks:
+            surroundings.asking_for(entry, multilingual, encoding=settings.encoding)
 
 
 def _check_structural(settings: Settings, read: set[str]) -> None:
@@ -51,22 +77,23 @@ def _check_structural(settings: Settings, read: set[str]) -> None:
         )
     ratings.read_all(settings.ratings, encoding=settings.encoding)
     if "layers" in read:
-        tools.layers_for(settings, tools.named_probes(settings))
-    for name in [settings.model, *settings.other_models] if "layers" in read else []:
-        Model(name).check_layer(0)
+        for layer in settings.layers:
+            Model(settings.model).check_layer(layer)
+        for name in [settings.model, *settings.other_models]:
+            Model(name).check_layer(0)
+        if settings.probes:
+            load_probes(settings.probes, settings.model, otherwise=fit_probe)
     corpus = datasets.load_treebank(settings.treebank, **settings.reading)
-    if "conditions" in read:
-        suited = tools.tools_for(settings, corpus)
-        if "plausible" in suited.conditions and suited.chooser:
-            suited.chooser.check_masked()
-        if suited.judge and suited.judge.is_masked and "surprisal_model" in read:
+    if "conditions" not in read:
+        return
+    judges = Judges(corpus, settings.model, parser=settings.parser, chooser=settings.chooser)
+    if "plausible" in judges.conditions(settings.conditions):
+        Model(settings.chooser).check_masked()
+    if "surprisal_model" in read and (judge := judges.model(settings.surprisal_model)):
+        if judge.is_masked:
             raise InputError(
-                f"surprisal_model must be a decoder such as gpt2, and {suited.judge.label} is a "
-                "masked model."
+                f"surprisal_model must be a decoder such as gpt2, and {judge.label} is a masked "
+                "model."
             )
-        if settings.stimuli and "stimuli" in read:
-            twins.read_stimuli(settings.stimuli, encoding=settings.encoding)
-            if not suited.parser:
-                raise InputError(
-                    "Your own stimuli need trees. Set `parser` to a spaCy model for their language."
-                )
+    if settings.stimuli and "stimuli" in read:
+        judges.read_twins(settings.stimuli, encoding=settings.encoding)
