@@ -11,7 +11,7 @@ from support import tree
 
 from helpers import InputError, evaluate
 from helpers.library.corpus import datasets
-from helpers.library.prompting import attachments, decoders, splits, students, tasks
+from helpers.library.prompting import attachments, decoders, splits, tasks
 from helpers.library.prompting.evaluation import prepared
 from helpers.library.prompting.methods import METHODS, Asking
 from helpers.library.prompting.training import LEAN, TuningRecipe
@@ -59,8 +59,13 @@ def test_a_lean_student_takes_a_hundred_steps_unless_its_passes_are_given(tiny, 
 
 def test_more_steps_bring_a_student_closer_to_its_teacher(tiny, numbers):
     recipe = TuningRecipe(repetitions=1, epochs=15, rate=3e-3, dropout=False, keep_patterns=1)
-    found = students.by_passes(Asking(tiny(), numbers, "terms", recipe, 0).pet(), [1, 25])
-    assert found.copied[0] < found.copied[1] and found.teacher.nunique() == 1
+    pet = Asking(tiny(), numbers, "terms", recipe, 0).pet()
+    copied = []
+    for passes in (1, 25):
+        own = replace(pet, recipe=replace(recipe, student_epochs=passes), splits=("unlabelled",))
+        answers = own.student_logits(numbers.unlabelled).argmax(1)
+        copied.append((answers == own.teacher("unlabelled").argmax(1)).mean())
+    assert copied[0] < copied[1]
 
 
 @pytest.mark.parametrize("name", ["committee", "mask_before", "question", "fine_tune", "pet_lean"])

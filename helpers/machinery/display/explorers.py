@@ -11,7 +11,7 @@ from helpers.library.pictures import arcs, charts, names
 from helpers.library.probing import metrics, trees
 from helpers.library.probing.probe import Probe
 from helpers.library.probing.trees import Edge
-from helpers.machinery.display import page, typed
+from helpers.machinery.display import typed
 from helpers.machinery.display.controls import Busy, Panel, both, text_box
 
 Pair = tuple[Sentence, Sentence]  # an original and its twin
@@ -127,14 +127,3 @@ def twin_explorer(
     )
     still = static(data, ["sentence", "twin"], by_layer=True)
     both(live, still.properties(title="One tree, two sets of words"), caption)
-
-
-def renumbering(
-    sentence: Sentence, versions: Mapping[str, set[Edge]], caption: str, point: str = ""
-) -> None:
-    """One sentence, with a menu of the edges to draw below it."""
-    data = pd.concat(
-        arcs.tree_rows(sentence, edges, new=sentence.replaced).assign(positions=name)
-        for name, edges in versions.items()
-    )
-    page.figure(static(data, ["positions"]), caption, point)

@@ -3,12 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
-from IPython.display import display
-
-from helpers.library.corpus.sentence import Sentence
 from helpers.library.errors import UnavailableError
-from helpers.library.pictures import arcs, style
 from helpers.library.probing import parsing
 from helpers.library.store import memo, paths
 
@@ -38,14 +33,3 @@ def example_trees(pairs: Sequence[Sequence[str]]) -> list[list[Tree]]:
         with memo.using(memo.Store(sources=(paths.PUBLISHED / "cells",))):
             found = memo.remember(STAGE, about, inputs, compute)
     return found
-
-
-def show(pairs: list[list[Tree]]) -> None:
-    """A notebook draws the first pair, and the site gets them all."""
-    charts = []
-    for tree in pairs[0]:
-        sentence = Sentence.of(tree["words"], tree["heads"], relations=tree["relations"])
-        charts.append(arcs.draw(arcs.tree_rows(sentence, labelled=True)))
-    description = " ".join(tree["text"] for tree in pairs[0])
-    chart = style.themed(alt.vconcat(*charts)).properties(description=description)
-    display(style.bundle(chart.to_dict()) | {EXAMPLES: {"pairs": pairs}}, raw=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from helpers.library.anomaly import ratings
 from helpers.library.anomaly.judges import Judges
-from helpers.library.behaviour import pair_files, surroundings
+from helpers.library.behaviour import pair_files
 from helpers.library.behaviour.language import load_language
 from helpers.library.corpus import datasets
 from helpers.library.encoding.devices import choose_device
@@ -63,7 +63,14 @@ def _check_behaviour(settings: Settings, read: set[str]) -> None:
         for name in set(settings.minimal_pairs) - {"blimp"}:  # of which a chapter reads a part
             pair_files.read_pairs(name, encoding=settings.encoding)
         for entry in settings.nonsense_tasks:
-            surroundings.asking_for(entry, multilingual, encoding=settings.encoding)
+            code, _, name = entry.partition(":")
+            if not name or not multilingual:
+                raise InputError(
+                    f"nonsense_tasks has {entry!r}. Write a language and one of its tasks, as in "
+                    "de:case, and name a masked model in multilingual_models."
+                )
+            multilingual[0].check_masked()
+            evaluation.load_task(name, language=code, encoding=settings.encoding)
 
 
 def _check_structural(settings: Settings, read: set[str]) -> None:
