@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
-from helpers.machinery.storage.measurements import Measurements
 
 from benchmarks import plain
 from benchmarks.timing import Timing, empty_cache, timed
@@ -21,11 +21,11 @@ from helpers.library.encoding import pieces, products, vectors
 from helpers.library.encoding.models import Model
 from helpers.library.probing import metrics, training, trees
 from helpers.library.probing.probe import Probe
-from helpers.library.prompting import prompts, scores
+from helpers.library.prompting import evaluation, prompts, scores
 from helpers.library.prompting import training as tuning
 from helpers.library.prompting.methods import Asking, pet_student
-from helpers.library.prompting.tasks import load_tasks
-from helpers.machinery.running.questions import Job, Questions
+from helpers.library.store import memo
+from helpers.machinery.running import questions
 from helpers.machinery.running.settings import resolve
 
 CPU = torch.device("cpu")
@@ -38,11 +38,6 @@ TIMED_TASK = "gender"
 @cache
 def ewt() -> datasets.Treebank:
     return datasets.load_treebank(SETTINGS.treebank)
-
-
-@cache
-def questions() -> Questions:
-    return Questions(SETTINGS, Measurements.of(None, [], reuse=True))
 
 
 def layer_7(sentences: Sequence[Sentence]) -> list[np.ndarray]:
@@ -136,8 +131,24 @@ def substitute() -> Timing:
     return Timing(slow, fast, float(np.mean(theirs)), float(np.mean(ours)), note)
 
 
-def german(task: str, method: str) -> Job:
-    return Job(SETTINGS.prompt_models[0], load_tasks(task, ["de"])[0], 100, "terms", method, 0)
+def _job(task: str, method: str) -> tuple[Any, dict[str, Any]]:
+    """A German task of the published run, and the keywords that it is asked with."""
+    grid = {"tasks": [task], "languages": ["de"], "methods": [method], "train_sizes": [100]}
+    job = questions.jobs(SETTINGS, [grid | {"verbalizers": ["terms"]}])[0]
+    keywords = job.options | {"model": Model(job.model, "cpu"), "method": method}
+    return evaluation.load_task(job.source, **job.items), keywords
+
+
+def german(task: str, method: str) -> Asking:
+    data, keywords = _job(task, method)
+    return evaluation.prepared(data, **keywords)
+
+
+def _published_accuracy(method: str) -> float:
+    jobs = [_job(task, method) for task in QUALITY_TASKS]
+    with memo.using(SETTINGS.store()):
+        rows = pd.concat(evaluation.evaluate(data, **keywords) for data, keywords in jobs)
+    return scores.mean_accuracy(rows).value
 
 
 def _whole_run(a: Asking, rates: list[float]) -> float:
@@ -166,7 +177,7 @@ def _stages(a: Asking) -> list[tuple[Any, list[prompts.Prompt]]]:
 @cache
 def _stock_run() -> tuple[float, float]:
     """Stock PET's time, from 3 steps and 16 scored items of each stage, and its loss."""
-    a = questions().asking(german(TIMED_TASK, "pet"))
+    a = german(TIMED_TASK, "pet")
     gold, rates, losses = torch.from_numpy(a.data.gold(a.data.train)), [], []
     for answers, asked in _stages(a):
         stock = plain.StockPet(a.model, answers, a.recipe)
@@ -186,7 +197,7 @@ def _stock_run() -> tuple[float, float]:
 
 def pet() -> Timing:
     slow, their_loss = _stock_run()
-    a = questions().asking(german(TIMED_TASK, "pet"))
+    a = german(TIMED_TASK, "pet")
     gold, rates, losses = a.data.gold(a.data.train), [], []
     for answers, asked in _stages(a):
         net = tuning.network(a.model, answers, a.recipe, asked, 0)
@@ -202,15 +213,10 @@ def pet() -> Timing:
 
 def pet_lean() -> Timing:
     slow, _ = _stock_run()
-    asking = questions().asking(german(TIMED_TASK, "pet_lean"))
+    asking = german(TIMED_TASK, "pet_lean")
     with empty_cache():
         fast, _ = timed(lambda: pet_student(asking))
-    theirs, ours = (
-        scores.average(
-            questions().predictions([german(task, method) for task in QUALITY_TASKS])
-        ).value
-        for method in ("pet", "pet_lean")
-    )
+    theirs, ours = map(_published_accuracy, ("pet", "pet_lean"))
     note = "one whole cell from an empty cache, with one repetition against the baseline's three; "
     return Timing(
         slow, fast, theirs, ours, note + "quality is the mean accuracy of three German cells"

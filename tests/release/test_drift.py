@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers.machinery.storage.measurements import Measurements
+import torch
+from transformers import AutoModelForMaskedLM
 
 import helpers
-from helpers.library.anomaly.twins import word_bank
 from helpers.library.probing.parsing import shipped
+from helpers.library.prompting import evaluation, prompts
 from helpers.library.prompting.methods import METHODS
 from helpers.library.store import memo, paths
-from helpers.machinery.running.questions import Questions
+from helpers.machinery.running import questions
 from helpers.machinery.running.settings import resolve
 
 pytestmark = pytest.mark.slow
@@ -21,12 +22,23 @@ def published(name, query):
 
 
 def stored():
-    return Measurements(sources=(paths.PUBLISHED / "cells",), compute_missing=False)
+    """Inside, a measurement whose key has changed is an error."""
+    return memo.using(memo.Store(sources=(paths.PUBLISHED / "cells",), compute_missing=False))
 
 
 @pytest.fixture(scope="module")
-def questions(mirror):
-    return Questions(resolve({"profile": "paper", "compute_missing": False}), stored())
+def jobs(mirror):
+    return questions.jobs(resolve({"profile": "paper"}))
+
+
+def called(function, job):
+    task = helpers.load_task(job.source, **job.items)
+    return function(task, job.method, model=job.model, **job.options)
+
+
+def icelandic(jobs, method):
+    wanted = (method, "is", "verb_number")
+    return next(job for job in jobs if (job.method, job.language, job.task) == wanted)
 
 
 def test_the_shipped_probe_scores_as_published(ewt):
@@ -41,37 +53,49 @@ def test_the_shipped_probe_scores_as_published(ewt):
 
 
 def test_nonsense_costs_what_was_published(ewt):
-    bank = word_bank(ewt, "wikisplit")
+    bank = helpers.word_bank(ewt, counting_text="wikisplit")
     originals = bank.eligible(ewt.test)
     nonsense = helpers.twins(originals, bank=bank)
     row = published("conventions", "convention == 'as above'")
     found = helpers.drop(helpers.compare(shipped("distance"), originals, nonsense))
     np.testing.assert_allclose(found, row[found.columns], atol=5e-4)
 
-    probe = helpers.fit_probe(
-        "bert-base-cased", ewt.train, layer=shipped("distance").layer, lazy=True
-    )
-    with memo.kept_by(stored().result):  # which fails if a key has changed
+    probe = helpers.fit_probe("bert-base-cased", ewt.train, layer=shipped("distance").layer)
+    with stored():
         found = helpers.drop(helpers.compare(probe, originals, nonsense))
     np.testing.assert_allclose(found, row[found.columns], atol=1e-6)
     assert probe.key == shipped("distance").key
 
 
-def test_every_published_prompting_measurement_is_still_found(questions):
-    assert [str(job) for job in questions.all_jobs if not questions.answer(job)] == []
+def test_every_published_prompting_measurement_is_still_found(jobs):
+    with stored() as store:
+        for job in jobs:
+            called(helpers.evaluate, job)
+    assert len(store.used) > 700
 
 
-@pytest.mark.parametrize(
-    "method, agreement",
-    [("suffix", 1), ("preceding_word", 1), ("zero_shot", 0.87), ("in_place", 0.9)],
-)
-def test_answers_are_as_published(questions, method, agreement):
-    """Processors round differently, so a language model may change a few of its answers.
+@pytest.mark.parametrize("method, share", [("suffix", 1), ("preceding_word", 1), ("in_place", 0.9)])
+def test_answers_are_as_published(jobs, method, share):
+    """Processors round differently, so a fine-tuned model may change a few of its answers."""
+    job = icelandic(jobs, method)
+    asking = called(evaluation.prepared, job)
+    found = np.array(asking.data.labels)[METHODS[method].result(asking)["predictions"]]
+    with stored():
+        known = called(helpers.evaluate, job).predicted
+    assert (found == known).mean() >= share > known.value_counts(normalize=True).max()
 
-    An untrained one is often near a tie: float32 and 7-bit weights both agree on under 0.89.
-    """
-    wanted = (method, "is", "verb_number")
-    job = next(j for j in questions.jobs if (j.method, j.task.language, j.task.name) == wanted)
-    found, known = METHODS[method].result(questions.asking(job)), questions.answer(job)["result"]
-    assert np.equal(found["predictions"], known["predictions"]).mean() >= agreement
-    assert found.get("pattern") == known.get("pattern")
+
+def test_zero_shot_logits_are_those_of_plain_transformers(jobs):
+    """The answers are nearly all one label and near a tie, so they would show no drift."""
+    asking = called(evaluation.prepared, icelandic(jobs, "zero_shot"))
+    model, items, pattern = asking.model, asking.data.test.head(30), asking.patterns[0]
+    ours = asking.through(pattern, trained=False).ask(items)
+    network = AutoModelForMaskedLM.from_pretrained(model.label).eval()
+    labels, plain = prompts.label_pieces(model, asking.words), []
+    for prompt in prompts.cloze(model, pattern, items):
+        with torch.no_grad():
+            logits = network(torch.tensor([prompt.ids])).logits[0, prompt.answer]
+        plain.append([float(logits[pieces].mean()) for pieces in labels])
+    ours, plain = (np.diff(own).ravel() for own in (ours, plain))
+    print(np.abs(ours - plain).mean(), plain.std(), np.corrcoef(ours, plain)[0, 1])
+    assert np.abs(ours - plain).mean() < plain.std() / 3
