@@ -61,11 +61,12 @@ def publish(folder: RunFolder) -> None:
             measurement = memo.read(folder.measurements / name) or {}
             measurement.pop("reused", None)
             memo.write(paths.PUBLISHED / "cells" / name, measurement)
-    for table in folder.results.glob("*.csv"):
+    for table in [*folder.results.glob("*.csv"), *folder.results.glob("items-*.csv.gz")]:
         atomic.write(paths.PUBLISHED / table.name, table.read_bytes())
-    for probe in (folder.path / "probes").glob("*.safetensors"):
-        if not _same_probe(probe, paths.PROBES / probe.name):
-            atomic.write(paths.PROBES / probe.name, probe.read_bytes())
+    for probe in (folder.path / "probes").rglob("*.safetensors"):
+        place = paths.PROBES / probe.relative_to(folder.path / "probes")
+        if not _same_probe(probe, place):
+            atomic.write(place, probe.read_bytes())
     for facts in record.values():  # these can name the folders of the machine
         for name in ("cells", "warnings", "stamp", "written", "has_parser"):
             facts.pop(name, None)

@@ -33,7 +33,7 @@
   study: structural
   tables: [conditions, steps, dose, place, retraining, conventions, banks, shift,
            shift_relations, edges.csv.gz]
-  files: [twins/*.conllu]
+  files: [twins/*.conllu, probes/others/*]
   findings:
     The paper's experiment: ["original_{subset}", "twin_{subset}", "drop_{subset}"]
     What is the drop made of?: [changed_words, broken_meaning, rare_words]

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from helpers.library.errors import InputError, require_known
+from helpers.library.store import memo
 
 RESAMPLES = 2000
 _Z = 1.959964
@@ -57,7 +58,30 @@ def ratio(
     table["total"] = table.total.where(table.part.notna(), 0)
     if clusters is not None:
         table = table.groupby(np.asarray(clusters), dropna=False).sum()
-    sums = table[table.total > 0].to_numpy(float)
+    found = _of_sums(table[table.total > 0].to_numpy(float), signed)
+    if memo.current.folder:  # so that a finding can be paired with another run's
+        memo.current.items[found] = table
+    return found
+
+
+def _resampled(sums: np.ndarray) -> np.ndarray:
+    """[resamples, columns]. Tables of equally many rows get the same draws."""
+    draws = _kept_draws(len(sums)) if len(sums) <= _MOST_KEPT else _draws(len(sums))
+    return np.vstack([block.astype(float) @ sums for block in draws])
+
+
+def change(before: pd.DataFrame, after: pd.DataFrame) -> Estimate:
+    """The paired difference of two ratios, from each item's `part` and `total` in both."""
+    sums = np.hstack([after[["part", "total"]], before[["part", "total"]]]).astype(float)
+    a, of_a, b, of_b = np.vstack([sums.sum(0), _resampled(sums)]).T
+    with np.errstate(invalid="ignore"):
+        differences = a / of_a - b / of_b
+    enough = (sums[:, 1::2] > 0).sum(0).min() >= MIN_SENTENCES
+    bounds = np.nanquantile(differences[1:], [0.025, 0.975]) if enough else [np.nan] * 2
+    return Estimate(float(differences[0]), *map(float, bounds))
+
+
+def _of_sums(sums: np.ndarray, signed: bool) -> Estimate:
     if not len(sums):
         return Estimate(np.nan, np.nan, np.nan)
     value = float(sums[:, 0].sum() / sums[:, 1].sum())
@@ -68,8 +92,7 @@ def ratio(
         unseen = _Z**2 / (len(sums) + _Z**2)
         least = -1 if signed or value < 0 else 0
         return Estimate(value, value + unseen * (least - value), value + unseen * (1 - value))
-    draws = _kept_draws(len(sums)) if len(sums) <= _MOST_KEPT else _draws(len(sums))
-    resampled = np.vstack([block.astype(float) @ sums for block in draws])
+    resampled = _resampled(sums)
     low, high = np.quantile(resampled[:, 0] / resampled[:, 1], [0.025, 0.975])
     return Estimate(value, float(low), float(high))
 

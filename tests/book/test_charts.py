@@ -1,6 +1,7 @@
 import math
 import re
 import shlex
+import textwrap
 
 import nbformat
 import pandas as pd
@@ -105,7 +106,12 @@ def test_text_that_looks_like_an_estimate_is_downloaded_as_text():
 
 def test_an_exercises_command_and_python_set_the_same():
     changes = {"layers": [0, 7], "reuse": False, "treebank": "my text's.txt", "lean": {"epochs": 9}}
-    words = shlex.split(exercises.command("05_anomaly", changes))
-    exec(exercises.python(changes), {}, typed := {})
-    assert words[:3] == ["colorless", "run", "5"] and set(words[3::2]) == {"-p"}
-    assert resolve(parse_assignments(words[4::2])) == resolve(typed) == resolve(changes)
+    text = exercises.listing("05_anomaly", "sample", [exercises.Exercise("Do.", changes, "x")]).data
+    shell, python = map(textwrap.dedent, re.findall(r"(?s)```\w+\n(.*?)```", text))
+    words, own = shlex.split(shell), {"profile": "sample", "out": "runs/exercise-5-1"}
+    exec(python, {}, typed := {})
+    assert words[:5] == ["colorless", "run", "5", "--profile", "sample"] and "slow" not in text
+    assert words[-2:] == ["--out", own["out"]] and set(words[5:-2:2]) == {"-p"}
+    assert (
+        resolve(parse_assignments(words[6:-2:2]) | own) == resolve(typed) == resolve(changes | own)
+    )

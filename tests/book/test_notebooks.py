@@ -231,15 +231,20 @@ def test_own_stimuli_are_scored_on_the_originals_trees(sample, tmp_path):
     assert set(edges.sentence_id) == {twin.id for twin in twins}
 
 
-def test_the_banner_lists_what_the_reader_changed_and_the_foot_the_data(tmp_path):
+def test_the_banner_lists_what_the_reader_changed_and_the_foot_the_data(tmp_path, monkeypatch):
+    def banner_of(run, *data):
+        monkeypatch.setattr("helpers.machinery.running.notebook.display", (shown := []).append)
+        run.banner(*data)
+        return html.unescape(shown[0].data)
+
     given = {"profile": "sample", "out": tmp_path, "device": "cpu"}
     corpus = helpers.load_treebank("sample")
     run = Run(PAGES["04_probes"], resolve(given | {"punctuation": "keep", "layers": "2,4"}))
-    banner = html.unescape(run.banner(corpus).data)
+    banner = banner_of(run, corpus)
     assert "**Changed:** layers=2,4; punctuation=keep." in banner and "Data:" not in banner
     assert f"Data: {corpus.name}." in run.finish().data
-    assert "punctuation=keep" in Run(PAGES["index"], resolve(given)).banner().data
-    assert "Changed" not in Run(PAGES["04_probes"], resolve(given)).banner(corpus).data
+    assert "punctuation=keep" in banner_of(Run(PAGES["index"], resolve(given)))
+    assert "Changed" not in banner_of(Run(PAGES["04_probes"], resolve(given)), corpus)
 
 
 @pytest.mark.parametrize("chapter", [c for c in PAGES.values() if c.study], ids=lambda c: c.name)

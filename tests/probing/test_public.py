@@ -228,3 +228,23 @@ def test_a_probe_reads_an_edited_model(probe, tiny):
     assert helpers.score(probe, TREES).equals(plain)
     with pytest.raises(helpers.InputError, match="not on .*roberta"):
         probe.on(tiny("roberta"))
+
+
+@pytest.mark.parametrize("kind", ["distance", "depth", "labelled"])
+def test_another_way_with_punctuation_needs_neither_training_nor_a_prediction(
+    tiny, kind, empty_cache, monkeypatch
+):
+    def results(model, punctuation):
+        probe = helpers.fit_probe(model, TREES, layer=1, rank=8, epochs=1, kind=kind)
+        found = [helpers.score(probe, TREES, punctuation=punctuation)]
+        if kind != "depth":
+            found.append(helpers.compare(probe, TREES, TREES, punctuation=punctuation))
+        return [table.to_dict() for table in found]
+
+    never_stored = tiny().edited(0, lambda vectors: vectors)
+    wanted = {way: results(never_stored, way) for way in metrics.PUNCTUATION}
+    results(tiny(), "upos")
+    monkeypatch.setattr("helpers.library.probing.probe.Probe.vectors", None)
+    monkeypatch.setattr(training, "fit", None)
+    assert {way: results(tiny(), way) for way in wanted} == wanted
+    assert kind == "depth" or wanted["keep"] != wanted["upos"]

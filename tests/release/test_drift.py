@@ -7,10 +7,11 @@ import torch
 from transformers import AutoModelForMaskedLM
 
 import helpers
+from helpers.library.probing import scoring, training
 from helpers.library.probing.parsing import shipped
 from helpers.library.prompting import evaluation, prompts
 from helpers.library.prompting.methods import METHODS
-from helpers.library.store import memo, paths
+from helpers.library.store import cache, memo, paths
 from helpers.machinery.running import questions
 from helpers.machinery.running.settings import resolve
 
@@ -65,6 +66,18 @@ def test_nonsense_costs_what_was_published(ewt):
         found = helpers.drop(helpers.compare(probe, originals, nonsense))
     np.testing.assert_allclose(found, row[found.columns], atol=1e-6)
     assert probe.key == shipped("distance").key
+
+
+@pytest.mark.parametrize("name, layer", [("roberta-base", 5), ("gpt2", 8)])
+def test_another_models_probe_comes_with_the_book_and_gives_the_published_trees(ewt, name, layer):
+    originals = helpers.word_bank(ewt, counting_text="wikisplit").eligible(ewt.test)
+    probe = helpers.fit_probe(name, ewt.train, layer=layer)
+    with stored():
+        known = scoring.found_edges(probe, originals)[:100]
+    with memo.using(resolve({"profile": "paper"}).store()):
+        found = scoring.found_edges(probe, originals[:100])
+    assert np.mean([a == b for a, b in zip(found, known, strict=True)]) >= 0.98
+    assert not cache.entry(training.STAGE, probe.key).exists()
 
 
 def test_every_published_prompting_measurement_is_still_found(jobs):

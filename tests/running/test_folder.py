@@ -3,13 +3,14 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import colorless
 
 from helpers import InputError
-from helpers.library.intervals import Estimate
-from helpers.library.store import paths
+from helpers.library.intervals import Estimate, interval
+from helpers.library.store import memo, paths
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import comparison, record
 from helpers.machinery.running.chapters import PAGES, SWEEP, plan
@@ -146,3 +147,33 @@ def test_two_runs_side_by_side(begin, tmp_path):
         assert "not run" not in comparison.report(published, Path("published"))
     with pytest.raises(InputError, match="not the folder of a run"):
         comparison.report(tmp_path / "a", tmp_path / "c")
+
+
+def test_a_change_is_paired_only_where_the_items_are_the_same(begin, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = np.random.default_rng(0).random(200) < 0.5
+    second, clusters = first | (np.arange(200) % 20 == 0), np.arange(200) // 2
+
+    def finished(out, values, **given):
+        run = begin("05_anomaly", out=out, **given)
+        with memo.using(run.store):
+            run.finding("drop_all", interval(values, clusters=clusters))
+            run.finding("drop_parser", interval(values[: 100 + values.sum()]))  # of other items
+            run.finding("rare_words", interval(first))
+        run.finish()
+        shown = []
+        comparison.show_change(run.chapter, run.settings, shown.append)
+        return run.folder, "".join(own.data for own in shown)
+
+    assert finished("alone", second, rank=8)[1] == ""
+    plain, _ = finished("runs/sample", first)
+    changed, opening = finished("b", second, rank=8)
+    found = comparison.findings(plain, changed, PAGES["05_anomaly"]).set_index("finding").change
+    assert found["drop_all"] == pytest.approx(interval(second, minus=first, clusters=clusters))
+    assert found["drop_all"].low > 0 and found["drop_parser"] is None
+    assert "2 of this page&#x27;s 3 findings" in opening and "rare words" not in opening
+    assert "changes none" in finished("c", first, rank=8)[1]
+
+    others, _ = finished("d", second, test_sentences=100)
+    assert comparison.findings(plain, others, PAGES["05_anomaly"]).change.isna().all()
+    assert finished("runs/sample", second, rank=8)[1] == opening  # from the results set aside

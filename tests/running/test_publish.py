@@ -37,7 +37,7 @@ def finished(tmp_path, monkeypatch):
             nbformat.write(notebook, folder.notebooks / chapter.source.name)
     for name in ("k", "unused"):
         memo.write(folder.measurements / f"a-1/{name}.json.gz", {"format": 1, "reused": True})
-    for name in ("steps", "edges.csv.gz"):
+    for name in ("steps", "edges.csv.gz", "items-05.csv.gz"):
         folder.write(name, pd.DataFrame({"value": [1]}))
     return folder
 
@@ -48,7 +48,7 @@ def test_pages_tables_and_used_measurements_are_copied_without_the_machines_path
         text = chapter.source.read_text()
         assert json.loads(text)["metadata"]["mark"] and "injected-parameters" not in text
     copied = sorted(path.name for path in paths.PUBLISHED.rglob("*.*"))
-    assert copied == ["k.json.gz", "run.json", "steps.csv"]
+    assert copied == ["items-05.csv.gz", "k.json.gz", "run.json", "steps.csv"]
     assert memo.read(paths.PUBLISHED / "cells/a-1/k.json.gz") == {"format": 1}
     assert str(finished.path) not in (paths.PUBLISHED / "run.json").read_text()
 

@@ -10,9 +10,7 @@ from helpers.library.corpus.sentence import Sentence
 from helpers.library.probing import metrics
 
 
-def control_task(
-    train: Sequence[Sentence], *, seed: int = 0, punctuation: str = "upos"
-) -> Callable[[Sentence], Sentence]:
+def control_task(train: Sequence[Sentence], *, seed: int = 0) -> Callable[[Sentence], Sentence]:
     """A function that gives a sentence a tree which depends on its word types alone.
 
     >>> by_lot = control_task(ewt.train)
@@ -20,7 +18,7 @@ def control_task(
 
     Each type attaches, at random but always alike, to the first word, the last word or the word
     before. Hewitt & Liang have the word itself in place of the word before, which makes no tree.
-    The first word is the root and the last hangs from it. Only scored words serve as heads, so
+    The first word is the root and the last hangs from it. No punctuation mark is a head, so
     the real tree and this one have equally many scored edges. Each type also has one relation,
     drawn as often as `train` has it.
     """
@@ -34,7 +32,7 @@ def control_task(
         return int(rng.integers(3)), names[rng.choice(len(names), p=shares / shares.sum())]
 
     def with_tree(sentence: Sentence) -> Sentence:
-        scored = metrics.scored(sentence, punctuation) or [0]
+        scored = metrics.scored(sentence) or [0]
         first, last = scored[0], scored[-1]
         heads, relations, before = [], [], first
         for i, word in enumerate(sentence.words):

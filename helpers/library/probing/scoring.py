@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from helpers.library import intervals
 from helpers.library.corpus import given
 from helpers.library.corpus.parser import ENGLISH
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.errors import InputError
+from helpers.library.errors import InputError, require_known
 from helpers.library.probing import metrics, trees
 from helpers.library.probing.kinds import KINDS, Gold
 from helpers.library.probing.probe import Probe
@@ -58,39 +59,53 @@ def _remembered(
     return memo.remember(stage, about, inputs, compute)
 
 
+def _each_way(
+    stage: str,
+    probe: Probe,
+    sentences: Sequence[Sentence],
+    punctuation: str,
+    predict: Callable[[], Callable[[str], Any]],
+) -> Any:
+    """One prediction is summed up under every treatment of punctuation, and each is remembered."""
+    require_known(punctuation, metrics.PUNCTUATION, "punctuation setting")
+
+    def compute() -> Any:
+        summary = predict()
+        for way in () if probe.encoder.edits else sorted({*metrics.PUNCTUATION} - {punctuation}):
+            _remembered(stage, probe, sentences, way, partial(summary, way))
+        return summary(punctuation)
+
+    return _remembered(stage, probe, sentences, punctuation, compute)
+
+
 def decoded(probe: Probe, sentences: Sequence[Sentence]) -> list[Sentence]:
     """The sentences with a directed probe's heads and relations."""
     pairs = zip(sentences, probe.vectors(sentences), strict=True)
     return [sentence.with_tree(*probe.decode(vectors)) for sentence, vectors in pairs]
 
 
-def _rows(parts: dict[str, Any]) -> list[dict[str, Any]]:
-    return [{"metric": name, **intervals.ratio(*pair)._asdict()} for name, pair in parts.items()]
+def _row(metric: str, parts: Any) -> dict[str, Any]:
+    return {"metric": metric, **intervals.ratio(*parts)._asdict()}
 
 
-def _scores(
-    kind: str, sentences: Sequence[Sentence], predicted: Sequence[np.ndarray], punctuation: str
-) -> list[dict[str, Any]]:
+def _scorer(
+    kind: str, gold: Sequence[Sentence], predicted: Sequence[np.ndarray]
+) -> Callable[[str], list[dict[str, Any]]]:
+    """From a treatment of punctuation to the scores. The correlation counts every word."""
     if kind == "depth":
-        parts = {
-            "root": metrics.roots(sentences, predicted, punctuation),
-            "nspr": metrics.correlations([trees.depths(s.heads) for s in sentences], predicted),
-        }
-    else:
-        parts = {
-            "uuas": metrics.attachments(sentences, predicted, punctuation),
-            "dspr": metrics.correlations([trees.distances(s.heads) for s in sentences], predicted),
-        }
-    return _rows(parts)
+        nspr = _row("nspr", metrics.correlations([trees.depths(s.heads) for s in gold], predicted))
+        return lambda way: [_row("root", metrics.roots(gold, predicted, way)), nspr]
+    dspr = _row("dspr", metrics.correlations([trees.distances(s.heads) for s in gold], predicted))
+    return lambda way: [_row("uuas", metrics.attachments(gold, predicted, way)), dspr]
 
 
-def _directed_scores(
-    probe: Probe, sentences: Sequence[Sentence], punctuation: str
-) -> list[dict[str, Any]]:
-    predicted = decoded(probe, sentences)
-    distances = (trees.distances(tree.heads) for tree in predicted)
-    undirected = {"uuas": metrics.attachments(sentences, distances, punctuation)}
-    return _rows(metrics.directed(sentences, predicted) | undirected)
+def _probe_scorer(probe: Probe, gold: Sequence[Sentence]) -> Callable[[str], list[dict[str, Any]]]:
+    if not probe.directed:
+        return _scorer(probe.kind, gold, probe.read(gold))
+    found = decoded(probe, gold)
+    rows = [_row(*named) for named in metrics.directed(gold, found).items()]
+    distances = [trees.distances(tree.heads) for tree in found]
+    return lambda way: [*rows, _row("uuas", metrics.attachments(gold, distances, way))]
 
 
 def score(
@@ -111,17 +126,11 @@ def score(
     gold = to_score(probe, sentences, parser)
     if isinstance(probe, str):
         lines = [metrics.chain(len(sentence)) for sentence in gold]
-        rows = _scores("distance", gold, lines, punctuation)
-        return pd.DataFrame(rows + _scores("depth", gold, [line[0] for line in lines], punctuation))
-
-    def compute() -> list[dict[str, Any]]:
-        if probe.directed:
-            return _directed_scores(probe, gold, punctuation)
-        return _scores(probe.kind, gold, probe.read(gold), punctuation)
-
-    rows = _remembered("scores-1", probe, gold, punctuation, compute)
+        scorers = _scorer("distance", gold, lines), _scorer("depth", gold, [d[0] for d in lines])
+        return pd.DataFrame([row for scorer in scorers for row in scorer(punctuation)])
+    rows = _each_way("scores-1", probe, gold, punctuation, partial(_probe_scorer, probe, gold))
     certain = any(row["low"] == row["high"] in (0, 1) for row in rows)  # as version 0.2 stored them
-    return pd.DataFrame(compute() if certain else rows)
+    return pd.DataFrame(_probe_scorer(probe, gold)(punctuation) if certain else rows)
 
 
 def found_trees(probe: Probe, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -138,18 +147,21 @@ def found_edges(
     probe: Probe | str, sentences: Sequence[Sentence], punctuation: str = "upos"
 ) -> list[set[Edge]]:
     """The minimum spanning tree over each sentence's scored words."""
-    scored = [metrics.scored(sentence, punctuation) for sentence in sentences]
     if isinstance(probe, str):
+        scored = (metrics.scored(sentence, punctuation) for sentence in sentences)
         return [set(zip(keep, keep[1:], strict=False)) for keep in scored]
     if probe.kind == "depth":
         raise InputError("A depth probe finds no edges. Use a probe of another kind.")
     if probe.directed:
         return [metrics.gold_edges(tree, punctuation) for tree in found_trees(probe, sentences)]
 
-    def compute() -> list[list[Edge]]:
-        return list(map(sorted, map(trees.spanning_edges, probe.read(sentences), scored)))
+    def predict() -> Callable[[str], list[list[Edge]]]:
+        read = list(zip(sentences, probe.read(sentences), strict=True))
+        return lambda way: [
+            sorted(trees.spanning_edges(distances, metrics.scored(s, way))) for s, distances in read
+        ]
 
-    found = _remembered("trees-1", probe, sentences, punctuation, compute)
+    found = _each_way("trees-1", probe, sentences, punctuation, predict)
     return [{(a, b) for a, b in edges} for edges in found]
 
 

@@ -129,7 +129,12 @@ def for_download(data: pd.DataFrame) -> str:
 
 
 def table(
-    data: pd.DataFrame, caption: str, formats: Mapping[str, str] | None = None, *, folded: str = ""
+    data: pd.DataFrame,
+    caption: str,
+    formats: Mapping[str, str] | None = None,
+    *,
+    folded: str = "",
+    show: Callable[[HTML], object] | None = None,
 ) -> None:
     """A captioned table that can be downloaded. With `folded`, that line opens it."""
     specs = [(formats or {}).get(name, "") for name in data.columns]
@@ -153,7 +158,7 @@ def table(
     if folded:
         summary = f"<summary>{html.escape(folded)}</summary>"
         shown = f'<details class="folded-table mathjax_ignore">{summary}{shown}</details>'
-    display(HTML(shown))
+    (show or display)(HTML(shown))
 
 
 def figure(chart: Any, caption: str, point: str = "") -> None:

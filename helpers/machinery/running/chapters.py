@@ -55,6 +55,11 @@ class Chapter:
     def findings_table(self) -> str:
         return f"findings-{self.name[:2]}"
 
+    @property
+    def items_table(self) -> str:
+        """What each finding's items contribute to it."""
+        return f"items-{self.name[:2]}.csv.gz"
+
 
 _LISTED = yaml.load((paths.DATA / "chapters.yaml").read_bytes(), yaml.BaseLoader)
 CHAPTERS = {name: Chapter(name, **entry) for name, entry in _LISTED.items()}

@@ -3,8 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from helpers.library.errors import InputError, nearest
 from helpers.library.intervals import Estimate
@@ -56,19 +58,28 @@ def anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
-def stored(folder: RunFolder) -> Iterator[tuple[str, str, Estimate]]:
-    """The chapter, name and estimate of each finding in a folder."""
-    for chapter in CHAPTERS.values():
-        table = folder.read(chapter.findings_table)
-        for name, *estimate in [] if table is None else table.to_numpy():
-            yield chapter.name, name, Estimate(*estimate)
+def save(
+    folder: RunFolder, chapter: Chapter, found: dict[str, Estimate], parts: dict[Estimate, Any]
+) -> set[str]:
+    """Write the findings, and the `parts` of those that have any. The tables' names come back."""
+    rows = [(name, *estimate) for name, estimate in found.items()]
+    folder.write(chapter.findings_table, pd.DataFrame(rows, columns=["finding", *Estimate._fields]))
+    if items := {name: parts[estimate] for name, estimate in found.items() if estimate in parts}:
+        folder.write(chapter.items_table, pd.concat(items, names=["finding", "item"]).reset_index())
+    return {chapter.findings_table, *[chapter.items_table] * bool(items)}
+
+
+def stored(folder: RunFolder, chapter: Chapter) -> dict[str, Estimate]:
+    table = folder.read(chapter.findings_table)
+    return {} if table is None else {name: Estimate(*rest) for name, *rest in table.to_numpy()}
 
 
 class Findings(dict[str, Estimate]):
     """What a folder's chapters found. One that was not run is NaN, and a misspelt one an error."""
 
     def __init__(self, folder: RunFolder) -> None:
-        self.update((name, estimate) for _, name, estimate in stored(folder))
+        for chapter in CHAPTERS.values():
+            self.update(stored(folder, chapter))
         self._notebooks = folder.notebooks
 
     def __missing__(self, name: str) -> Estimate:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.display import HTML, Markdown, display
+from IPython.display import HTML, DisplayHandle, Markdown, display
 
 from helpers.library.corpus import parser
 from helpers.library.corpus.datasets import Treebank
@@ -27,7 +27,7 @@ from helpers.machinery import papers
 from helpers.machinery.display import exercises
 from helpers.machinery.display.page import escape
 from helpers.machinery.folder import RunFolder
-from helpers.machinery.running import chapters, findings, questions, record
+from helpers.machinery.running import chapters, comparison, findings, questions, record
 from helpers.machinery.running.fallback import with_fallback
 from helpers.machinery.running.settings import FIELDS, Settings, resolve
 
@@ -46,6 +46,7 @@ class Run:
         self.findings: dict[str, Estimate] = {}
         self.columns: dict[str, Any] = {}  # added to each saved table that lacks them
         self._saved: set[str] = set()
+        self._opening: DisplayHandle | None = None  # where a changed page says what changed
         self._facts: dict[str, Any] = record.facts_of(chapter, settings) | {"data": []}
         self._check_unlocked()
         record.make_room(self.folder, {chapter.name: self._facts}, settings, _say, pages=False)
@@ -106,13 +107,14 @@ class Run:
     def earlier_findings(self) -> findings.Findings:
         return findings.Findings(self.folder)
 
-    def exercises(self, *tasks: exercises.Exercise) -> Markdown:
-        """Tasks with the parameters that they change, which must be ones this chapter reads."""
-        for _, changes in tasks:
+    def exercises(self, *tasks: tuple[Any, ...]) -> Markdown:
+        """Each has the fields of an `Exercise`. It may change only what this chapter reads."""
+        listed = [exercises.Exercise(*task) for task in tasks]
+        for _, changes, _ in listed:
             resolve(changes)
             for name in changes:
                 require_known(name, self.chapter.parameters, f"parameter of {self.chapter.name}")
-        return exercises.listing(self.chapter.name, tasks)
+        return exercises.listing(self.chapter.name, self.settings.profile, listed)
 
     def _shown(self) -> dict[str, record.Facts]:
         """The records of what this page shows: its own, and those of the chapters it sums up."""
@@ -126,15 +128,11 @@ class Run:
             dict.fromkeys(n for facts in self._shown().values() for n in facts.get(what, ()))
         )
 
-    def banner(self, data: Treebank | Sequence[str] = ()) -> Markdown | None:
-        """How this page differs from the published one. `data` is its corpus, or their names."""
-        usual = resolve({"profile": self.settings.profile}).model_dump()
-        changed = {
-            name: facts["parameters"][name]
-            for page, facts in self._shown().items()
-            for name in chapters.PAGES[page].parameters
-            if name not in record.INCIDENTAL and facts["parameters"][name] != usual[name]
-        }
+    def banner(self, data: Treebank | Sequence[str] = ()) -> None:
+        """Say how this page differs from the published one. `data` is its corpus, or names."""
+        changed: dict[str, Any] = {}
+        for page, facts in self._shown().items():
+            changed |= comparison.changed(chapters.PAGES[page], facts["parameters"])
         changes = "; ".join(exercises.assignments(changed))
         parts = [f"**Changed:** {escape(changes)}."] if changes else []
         if isinstance(data, Treebank):
@@ -149,19 +147,21 @@ class Run:
             )
         elif self.settings.profile != "paper":
             parts.append("This profile uses less data and less training than the papers.")
-        opening = f"> **Profile:** {self.settings.profile}."
-        return Markdown(" ".join([opening, *parts])) if parts else None
+        if parts:
+            display(Markdown(" ".join([f"> **Profile:** {self.settings.profile}.", *parts])))
+        if changed and self.chapter.findings:
+            self._opening = DisplayHandle()
+            hint = "*To see what that changed, give this run and an unchanged one to* "
+            self._opening.display(Markdown(f"{hint}`colorless compare`."))
 
     def finish(self) -> HTML:
         """Record how the chapter was made, and say so."""
         self._check_ours()
         name, parsed = self.chapter.name, parser.pipeline.cache_info().currsize
         if self.findings:
-            rows = [(finding, *estimate) for finding, estimate in self.findings.items()]
-            table = pd.DataFrame(rows, columns=["finding", *Estimate._fields])
-            self.folder.write(self.chapter.findings_table, table)
-            self._saved.add(self.chapter.findings_table)
-        for table_name in {*self.chapter.tables, self.chapter.findings_table} - self._saved:
+            self._saved |= findings.save(self.folder, self.chapter, self.findings, self.store.items)
+        own = {*self.chapter.tables, self.chapter.findings_table, self.chapter.items_table}
+        for table_name in own - self._saved:
             if self.folder.table(table_name).exists():
                 self.folder.table(table_name).unlink()
                 _say(f"Removed {self.folder.table(table_name)}, which {name} no longer writes.")
@@ -177,6 +177,8 @@ class Run:
         with self.folder.editing() as made:
             files = record.written(self.chapter, self.folder) | made[name]["written"]
             made[name] = self._facts | {"written": files}
+        if self._opening:
+            comparison.show_change(self.chapter, self.settings, self._opening.update)
         return self._provenance()
 
     def _provenance(self) -> HTML:

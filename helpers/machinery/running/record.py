@@ -73,10 +73,10 @@ def _named(settings: Settings, parameters: list[str]) -> dict[str, list[Path]]:
 
 def facts_of(chapter: Chapter, settings: Settings) -> dict[str, Any]:
     """What is known of a chapter's making before it starts."""
-    ours, checksums = Path(settings.out).resolve() / "probes", {}  # chapter 4 writes those again
+    ours, checksums = Path(settings.out).resolve() / "probes", {}  # chapters write those again
     for name, files in _named(settings, _parameters(chapter)).items():
         source, _, revision = name.partition("@")
-        if files := [file for file in files if file.resolve().parent != ours]:
+        if files := [file for file in files if ours not in file.resolve().parents]:
             checksums[name] = digest([(file.name, checksum(file)) for file in files])
         elif commit := cached_commit(source, revision or None):
             checksums[name] = commit
@@ -88,7 +88,7 @@ def facts_of(chapter: Chapter, settings: Settings) -> dict[str, Any]:
 
 
 def outputs(chapter: Chapter, folder: RunFolder) -> list[Path]:
-    tables = map(folder.table, [*chapter.tables, chapter.findings_table])
+    tables = map(folder.table, [*chapter.tables, chapter.findings_table, chapter.items_table])
     files = [file for pattern in chapter.files for file in folder.path.glob(pattern)]
     files += folder.figures.glob(f"{chapter.name}-[0-9][0-9].???")
     notebook = folder.notebooks / chapter.file_name
@@ -197,7 +197,7 @@ def make_room(
         leaving = [path for name in stale for path in outputs(_KNOWN[name], folder)]
         for path in [*leaving, folder.html]:
             target = earlier.path / path.relative_to(folder.path)
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             if path.resolve() in needed:
                 shutil.copyfile(path, target)
             elif path.exists():

@@ -184,7 +184,7 @@ class Settings(BaseModel):
             raise InputError(f"{missing[0].parent.parent} is not the folder of a sweep.")
         if not self.reuse:
             return memo.Store(folder, tuple(sources))
-        probes = tuple(paths.PROBES.glob("*.safetensors"))
+        probes = tuple(paths.PROBES.rglob("*.safetensors"))
         return memo.Store(folder, (*sources, paths.PUBLISHED / "cells"), probes)
 
     @property
