@@ -47,9 +47,8 @@ def publish(folder: RunFolder) -> None:
                 f"{folder.path} has no run of {name} with the profile paper and showcase "
                 "examples. Anything else could put corpus text into the repository."
             )
-        current, page = (
-            outputs.without_injected(nbformat.read(path, 4)) for path in (chapter.source, executed)
-        )
+        current, page = (nbformat.read(path, 4) for path in (chapter.source, executed))
+        page.cells = [c for c in page.cells if outputs.INJECTED not in c.metadata.get("tags", [])]
         if [cell.source for cell in current.cells] != [cell.source for cell in page.cells]:
             raise InputError(f"{name} was edited after this run. Run it again first.")
         pages[chapter.source] = page

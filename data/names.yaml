@@ -101,3 +101,22 @@ relations:
   reparandum: slip of speech
   vocative: addressee
   xcomp: open complement
+# A kind of verdict has a ground that is dark enough for white letters, a colour and a shape.
+kinds_of_verdict:
+  holds: ["#00704F", "#009E73", circle]
+  differs in size: ["#0067A3", "#0072B2", triangle-up]
+  fails: ["#B34700", "#D55E00", cross]
+  stays open: ["#7A6200", "#E69F00", diamond]
+  not tested: ["#666666", "#8C8C8C", square]
+verdicts:
+  replicates: [holds, "✓"]
+  upheld: [holds, "✓"]
+  ours is higher: [differs in size, "▲"]
+  ours is lower: [differs in size, "▼"]
+  refuted: [fails, "✗"]
+  consistent, not isolated: [stays open, "≈"]
+  inconclusive: [stays open, "?"]
+  at baseline: [stays open, "="]
+  not run: [not tested, "–"]
+  not comparable: [not tested, "–"]
+  not testable here: [not tested, "–"]

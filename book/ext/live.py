@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 
 from helpers.machinery.project import own_files
 
-EXAMPLES = "application/vnd.colorless.examples+json"  # as helpers.machinery.display.front has it
+EXAMPLES = "application/vnd.colorless.examples+json"  # as the front page has it
 SIDE = """<div class="live-side">
 <label>{title}<textarea rows="1" lang="en" spellcheck="false" autocomplete="off">{text}</textarea>
 </label>

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -25,3 +26,18 @@ def require_known(name: str, valid: Iterable[str], what: str) -> str:
         return name
     choices = f" Choose from: {', '.join(names)}." if len(names) <= 16 else ""
     raise InputError(f"Unknown {what} {name!r}. Did you mean {nearest(name, names)!r}?{choices}")
+
+
+def require_whole(least: int, **numbers: object) -> None:
+    for name, value in numbers.items():
+        if not isinstance(value, Integral) or int(value) < least:
+            raise InputError(f"{name} is a whole number from {least}, not {value!r}.")
+
+
+def check_format(found: object, known: int, source: object) -> None:
+    """Every stored format has a version, and a release opens all up to its own."""
+    if str(found) not in map(str, range(1, known + 1)):
+        raise InputError(
+            f"{source} has format {found}, and this release reads up to format {known}. "
+            "Upgrade colorless to open it."
+        )

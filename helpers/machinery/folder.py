@@ -11,9 +11,8 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from helpers.library.corpus.sheets import as_csv
-from helpers.library.errors import InputError
+from helpers.library.errors import InputError, check_format
 from helpers.library.store import atomic
-from helpers.library.store.formats import check_format
 
 FORMAT = 1
 RECORD = "run.json"

@@ -1,46 +1,49 @@
-"""How long a user waits, in whole processes, beside the first release.
+"""How long a user waits, in whole processes, beside version 0.2.
 
 Both sides use this environment's libraries, and find their models, corpora and parser downloaded.
 """
 
 import io
+import math
 import os
 import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
+import psutil
 
-from benchmarks.timing import Timing, timed
+from benchmarks.timing import Timing
 from helpers.library.corpus import download, parser
 from helpers.library.errors import InputError
 from helpers.library.store import paths
 
-RELEASE = "55040e9"
-PROFILE = "quick"
-SENTENCE = "The keys to the cabinet are on the table."
-HEADS = [2, 9, 5, 5, 2, 9, 9, 9, 0]  # without the full stop
-_OLD_TREE = f"""
-import helpers
-from helpers.display.controls import typed
-from helpers.probing import trees
-study = helpers.start("05_anomaly", dict(probes="published", profile={PROFILE!r})).study
-[distances] = study.prober.predict([typed(study, {SENTENCE!r})])
-edges = trees.spanning_edges(distances, range({len(HEADS)}))
-"""
-_NEW_TREE = f"""
-import helpers
-edges = enumerate(head - 1 for head in helpers.parse({SENTENCE!r}).heads)
-"""
-_SHARE_RIGHT = f"""
-wanted = {{frozenset((word, head - 1)) for word, head in enumerate({HEADS}) if head}}
-print(len(wanted & set(map(frozenset, edges))) / len(wanted))
-"""
+RELEASE = "68a4ab5"
+KEEP = ("5", "-p", "punctuation=keep")
+PATIENCE = 30  # a baseline that would take hours is stopped at so many times our time
+
+
+class Wait(NamedTuple):
+    seconds: float
+    peak_gb: float  # of its largest process, without memory-mapped files
+    uuas: float  # on chapter 5's originals, or NaN if it was stopped
+
+
+def _largest(processes: list[psutil.Process]) -> float:
+    sizes = [0]
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            memory = process.memory_info()
+            sizes.append(memory.rss - getattr(memory, "shared", 0))
+    return max(sizes) / 1e9
 
 
 @dataclass
@@ -50,24 +53,26 @@ class Side:
     code: Path
     home: Path
 
-    def python(self, *arguments: str) -> tuple[float, str]:
+    def run(self, *arguments: str, profile: str = "quick", limit: float = math.inf) -> Wait:
         own = {"PYTHONPATH": str(self.code), "COLORLESS_CACHE": str(self.home / "cache")}
-        command, environment = [sys.executable, *arguments], os.environ | own
-        seconds, said = timed(
-            lambda: subprocess.check_output(command, cwd=self.home, env=environment, text=True)
-        )
-        return seconds, said
-
-    def run(self, *arguments: str) -> float:
-        seconds, said = self.python("-m", "helpers", "run", "--profile", PROFILE, *arguments)
-        print(said, flush=True)
-        return seconds
-
-    def uuas(self) -> float:
-        """On the originals of chapter 5."""
-        table = pd.read_csv(self.home / "runs" / PROFILE / "results" / "conditions.csv")
+        command = [sys.executable, "-m", "helpers", "run", "--profile", profile, *arguments]
+        start, peak, status = time.perf_counter(), 0.0, None
+        process = psutil.Popen(command, cwd=self.home, env=os.environ | own)
+        while status is None:
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, _largest(family))
+            if (seconds := time.perf_counter() - start) > limit:
+                for member in family:
+                    member.kill()
+                return Wait(seconds, peak, math.nan)
+            with suppress(psutil.TimeoutExpired):
+                status = process.wait(0.25)
+        seconds = time.perf_counter() - start
+        if status:
+            raise subprocess.CalledProcessError(status, command)
+        table = pd.read_csv(self.home / "runs" / profile / "results" / "conditions.csv")
         rows = table.query("probe == 'distance' and condition == 'llr' and subset == 'all'")
-        return float(rows.uuas_original.iloc[0])
+        return Wait(seconds, peak, float(rows.uuas_original.iloc[0]))
 
 
 @contextmanager
@@ -90,26 +95,33 @@ def _sides() -> Iterator[tuple[Side, Side]]:
         yield old, new
 
 
-def first_tree() -> Timing:
-    with _sides() as sides:
-        (slow, theirs), (fast, ours) = (
-            side.python("-c", program + _SHARE_RIGHT)
-            for side, program in zip(sides, (_OLD_TREE, _NEW_TREE), strict=True)
-        )
-    note = "a new process and an empty cache; quality is the share of one sentence's edges"
-    return Timing(slow, fast, float(theirs.split()[-1]), float(ours.split()[-1]), note)
+def _timing(old: Wait, new: Wait) -> Timing:
+    note = f"peak memory {old.peak_gb:.1f} GB and {new.peak_gb:.1f} GB; quality is UUAS"
+    stopped = "the baseline was stopped unfinished; " * math.isnan(old.uuas)
+    return Timing(old.seconds, new.seconds, old.uuas, new.uuas, stopped + note)
 
 
-def rerun() -> Timing:
+def rerun_published() -> Timing:
     with _sides() as (old, new):
-        cold = [side.run("5") for side in (old, new)]
-        slow, fast = (side.run("5", "-p", "punctuation=keep") for side in (old, new))
-        note = "with the book; the first runs took {:.0f} s and {:.0f} s; quality is UUAS"
-        return Timing(slow, fast, old.uuas(), new.uuas(), note.format(*cold))
+        ours = new.run(*KEEP, profile="paper")
+        return _timing(old.run(*KEEP, profile="paper", limit=PATIENCE * ours.seconds), ours)
+
+
+def chapter() -> Timing:
+    with _sides() as sides:
+        return _timing(*(side.run("5") for side in sides))
+
+
+@cache
+def _whole_and_again() -> tuple[Timing, Timing]:
+    with _sides() as sides:
+        whole = _timing(*(side.run() for side in sides))
+        return whole, _timing(*(side.run(*KEEP) for side in sides))
 
 
 def quick() -> Timing:
-    with _sides() as (old, new):
-        slow, fast, rest = old.run("10"), new.run(*map(str, range(1, 11))), new.run()
-        note = f"chapters 1 to 10 and the book; the later ones add {rest:.0f} s; quality is UUAS"
-        return Timing(slow, fast, old.uuas(), new.uuas(), note)
+    return _whole_and_again()[0]
+
+
+def rerun() -> Timing:
+    return _whole_and_again()[1]

@@ -20,9 +20,7 @@ from helpers.library.corpus import datasets, given
 from helpers.library.encoding import pieces
 from helpers.library.errors import InputError
 from helpers.library.probing import parsing, trees
-from helpers.library.store import memo, paths
 from helpers.machinery.browser import site
-from helpers.machinery.display import front
 from helpers.machinery.running.chapters import FRONT
 
 pytestmark = pytest.mark.slow
@@ -42,7 +40,8 @@ AWKWARD = [
 
 def examples():
     outputs = [o for cell in nbformat.read(FRONT.source, 4).cells for o in cell.get("outputs", [])]
-    [found] = [o.data[front.EXAMPLES] for o in outputs if front.EXAMPLES in o.get("data", {})]
+    kind = "application/vnd.colorless.examples+json"
+    [found] = [o.data[kind] for o in outputs if kind in o.get("data", {})]
     return found["pairs"]
 
 
@@ -138,12 +137,13 @@ def write(page, side, text):
     return page.locator(".live-note").nth(side).inner_text()
 
 
-def test_the_examples_are_published_and_are_what_parse_gives():
-    texts = [[tree["text"] for tree in pair] for pair in examples()]
-    stored = memo.Store(sources=(paths.PUBLISHED / "cells",), compute_missing=False)
-    with memo.using(stored):
-        assert front.example_trees(texts) == examples()
-    assert front.example_trees(texts) == examples()
+def test_the_examples_are_what_parse_gives():
+    shown = [tree for pair in examples() for tree in pair]
+    assert len(shown) == 10
+    for tree, read in zip(shown, helpers.parse(tree["text"] for tree in shown), strict=True):
+        assert [read.words, read.heads, read.relations] == list(
+            map(tree.get, ["words", "heads", "relations"])
+        )
 
 
 def test_the_model_loads_on_a_click_from_the_site_with_progress(running, sites, address):

@@ -7,8 +7,7 @@ from helpers import InputError
 from helpers.library.corpus import datasets
 from helpers.library.prompting import builders, splits, tasks
 from helpers.library.store import paths
-from helpers.machinery import papers
-from helpers.machinery.running.questions import jobs, papers_tasks, read_sweep
+from helpers.machinery.running.questions import jobs, papers_tasks, read_sweep, reported
 from helpers.machinery.running.settings import resolve
 
 GERMAN = datasets.showcase("de")
@@ -93,7 +92,7 @@ def test_splits_follow_the_rules(mirror, name):
 def test_the_published_plan_has_all_32_setups():
     planned = jobs(resolve({"profile": "paper"}))
     ours = {(j.language, j.task, j.labels, j.verbalizer) for j in planned if j.method == "pet_lean"}
-    theirs = papers.reported("prompting-accuracy").query("table < 8")[
+    theirs = reported("prompting-accuracy").query("table < 8")[
         ["language", "task", "labels", "verbalizer"]
     ]
     assert ours == set(theirs.itertuples(index=False, name=None)) and len(ours) == 32

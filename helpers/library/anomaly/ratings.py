@@ -16,10 +16,9 @@ from helpers.library.corpus import sheets
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.corpus.text import read_text
 from helpers.library.corpus.treebank import files_in
-from helpers.library.errors import InputError
+from helpers.library.errors import InputError, check_format
 from helpers.library.store import paths
 from helpers.library.store.cache import digest
-from helpers.library.store.formats import check_format
 
 FORMAT = 1
 PAIRS, CHECKS = 20, 5  # in one block
@@ -259,15 +258,8 @@ def agreement(rated: pd.DataFrame, threshold: int) -> pd.DataFrame:
         def kappa(a: np.ndarray, b: np.ndarray, **options: object) -> float:
             return float(cohen_kappa_score(a, b, **options)) if len({*a, *b}) > 1 else np.nan
 
-        rows.append(
-            (
-                f"{one} and {other}",
-                len(a),
-                kappa(a, b, labels=SCALE),
-                kappa(a, b, labels=SCALE, weights="quadratic"),
-                kappa(a >= threshold, b >= threshold),
-            )
-        )
+        scaled = [kappa(a, b, labels=SCALE, weights=weights) for weights in (None, "quadratic")]
+        rows.append((f"{one} and {other}", len(a), *scaled, kappa(a >= threshold, b >= threshold)))
     return pd.DataFrame(rows, columns=["raters", "pairs", "plain", "weighted", "at_threshold"])
 
 

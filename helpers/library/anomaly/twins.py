@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import replace
-from numbers import Integral
 from pathlib import Path
 
 from helpers.library.anomaly import bank as banks
@@ -17,7 +16,7 @@ from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.parser import ENGLISH
 from helpers.library.corpus.sentence import COLUMNS, Sentence, words_of
 from helpers.library.encoding.models import Model, as_model
-from helpers.library.errors import InputError, require_known
+from helpers.library.errors import InputError, require_known, require_whole
 
 SMALL = 150  # sentences; fewer do not fill a bank
 CHOOSER = "distilbert-base-uncased"
@@ -107,9 +106,8 @@ def twins(
     if not asked:
         return []
     require_known(condition, CONDITIONS, "condition")
-    for name, value, least in (("candidates", candidates, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"Give a whole number from {least} as {name}, not {value!r}.")
+    require_whole(1, candidates=candidates)
+    require_whole(0, seed=seed)
     typed = parser == ENGLISH and all(isinstance(sentence, str) for sentence in asked)
     if bank is None:
         asked = list(trees := given.with_trees(asked, parser))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -15,7 +14,7 @@ from helpers.library.behaviour.pair_files import SENTENCES
 from helpers.library.corpus import given
 from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.parser import ENGLISH
-from helpers.library.errors import InputError, require_known
+from helpers.library.errors import InputError, require_known, require_whole
 
 COLUMNS = """good bad item version kind feature distance attractors sentence sentence_id noun target
 commoner""".split()
@@ -74,8 +73,7 @@ def agreement_pairs(
     for version in versions or [""]:
         require_known(version, VERSIONS, "version")
     kinds = [require_known(kind.replace("-", "–"), KINDS, "kind")] if kind else KINDS
-    if not isinstance(size, Integral) or size < 0:
-        raise InputError(f"size is a whole number from 0, not {size!r}.")
+    require_whole(0, size=size)
     asked = given.listed(sentences)
     if bank is None:
         asked = list(pool := given.with_trees(asked, parser))

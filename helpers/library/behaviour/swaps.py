@@ -153,23 +153,15 @@ def _swap(contrast: Contrast, given: Sequence[Trial], foreign: Contrast | None) 
     found = memo.remember(
         "swaps-1", about, inputs, lambda: _measure(contrast, given, layers, foreign)
     )
-    items = pd.DataFrame(
-        {
-            "item": range(len(given)),
-            "lemma": [trial.lemma for trial in given],
-            "before": found["before"],
-        }
-    )
+    lemmas = [trial.lemma for trial in given]
+    items = pd.DataFrame({"item": range(len(given)), "lemma": lemmas, "before": found["before"]})
     is_second = np.array([trial.item.value == VALUES[contrast.feature][1] for trial in given])
     tables = []
     for name in (name for name in found if name.count("|") == 2):
         layer, edit, position = name.split("|")
         read = np.array(found[f"{layer}|second"], bool) == is_second
-        tables.append(
-            items.assign(
-                layer=int(layer), edit=edit, position=position, after=found[name], read=read
-            )
-        )
+        own = items.assign(layer=int(layer), edit=edit, position=position)
+        tables.append(own.assign(after=found[name], read=read))
     return pd.concat(tables, ignore_index=True)
 
 

@@ -1,8 +1,12 @@
 """AdamW for one tensor, whose gradient and rate are given at each step."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
+
+_USUAL: dict[str, Any] = dict(beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False)
 
 
 class Adam:
@@ -12,20 +16,6 @@ class Adam:
 
     def step(self, gradient: Tensor, rate: float, divisor: Tensor | None = None) -> None:
         """Update the weight in place. The gradient is first divided by `divisor`."""
-        adamw(
-            [self.weight],
-            [gradient],
-            [self.mean],
-            [self.square],
-            [],
-            [self.steps],
-            fused=True,
-            grad_scale=divisor,
-            lr=rate,
-            beta1=0.9,
-            beta2=0.999,
-            weight_decay=self.weight_decay,
-            eps=1e-8,
-            amsgrad=False,
-            maximize=False,
-        )
+        state: Any = [self.mean], [self.square], [], [self.steps]
+        own: dict[str, Any] = {"lr": rate, "weight_decay": self.weight_decay, "grad_scale": divisor}
+        adamw([self.weight], [gradient], *state, fused=True, **own, **_USUAL)

@@ -47,6 +47,7 @@ def colours(values: Any) -> alt.Scale:
 
 def _theme() -> Any:
     text = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"}
+    lines = {"domainColor": "#bbb", "tickColor": "#bbb"}
     return {
         "config": {
             "background": "white",
@@ -54,15 +55,7 @@ def _theme() -> Any:
             "padding": 10,
             "tooltipFormat": {"numberFormat": ",.3~f"},  # for those that a box plot makes itself
             "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": 220},
-            "axis": (
-                text
-                | {
-                    "gridColor": "#ececec",
-                    "labelLimit": 300,
-                    "domainColor": "#bbb",
-                    "tickColor": "#bbb",
-                }
-            ),
+            "axis": text | {"gridColor": "#ececec", "labelLimit": 300} | lines,
             "legend": text | {"orient": "top", "title": None, "labelLimit": 260},
             "header": text | {"labelFontWeight": "bold", "labelLimit": 300},
             "title": {"anchor": "start", "fontSize": 14, "offset": 10},

@@ -15,7 +15,7 @@ from helpers.library.encoding.models import Model, Named, as_model
 from helpers.library.encoding.pieces import as_read
 from helpers.library.encoding.spacing import choose_spacing
 from helpers.library.encoding.vectors import STAGE, encode
-from helpers.library.errors import InputError, require_known
+from helpers.library.errors import InputError, require_known, require_whole
 from helpers.library.probing import metrics, training
 from helpers.library.probing.kinds import KINDS
 from helpers.library.probing.probe import Probe, Weights, load_probe
@@ -122,10 +122,8 @@ def planned(
     require_known(kind, KINDS, "kind of probe")
     encoder = as_model(model)
     sentences = given.with_trees(train)
-    limits = (("rank", rank, 1), ("epochs", epochs, 1), ("seed", seed, 0), ("size", size, 0))
-    for name, value, least in limits:
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} is a whole number from {least}, not {value!r}.")
+    require_whole(1, rank=rank, epochs=epochs)
+    require_whole(0, seed=seed, size=size)
     if not any(len(sentence) > 1 for sentence in datasets.subset(sentences, size)):
         raise InputError("There is nothing to train on: no sentence has two words.")
     spacing = choose_spacing(sentences, spacing)

@@ -18,11 +18,10 @@ from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding.models import Model, Named, as_model
 from helpers.library.encoding.pieces import as_read
 from helpers.library.encoding.vectors import encode
-from helpers.library.errors import InputError, UnavailableError, require_known
+from helpers.library.errors import InputError, UnavailableError, check_format, require_known
 from helpers.library.probing import trees
 from helpers.library.probing.kinds import KINDS
 from helpers.library.store import atomic, cache
-from helpers.library.store.formats import check_format
 
 FORMAT = 2
 Weights = dict[str, np.ndarray]

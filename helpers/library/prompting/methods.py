@@ -83,10 +83,6 @@ def zero_shot(a: Asking, *, calibrate: bool = False) -> Answer:
     return asked[best].logits(a.data.test) - offsets[best], {"pattern": a.patterns[best]}
 
 
-def zero_shot_calibrated(a: Asking) -> Answer:
-    return zero_shot(a, calibrate=True)
-
-
 def fine_tune(a: Asking) -> Answer:
     """A classification head on the sentence and the word, with no pattern."""
     train, test = (prompts.plain(a.model, items) for items in (a.data.train, a.data.test))
@@ -173,10 +169,6 @@ def all_words(a: Asking, *, large: bool = False) -> Answer:
     return classifiers.all_words_probe(last, a.data, sources, a.seed), {"sentences": len(sources)}
 
 
-def all_words_large(a: Asking) -> Answer:
-    return all_words(a, large=True)
-
-
 def all_words_after_pet(a: Asking) -> Answer:
     """Table 15: the larger probe, on the last layer of the distilled encoder."""
     tuned, network = copy.copy(a.model), a.pet().student.encoder(a.model)
@@ -237,7 +229,7 @@ METHODS = {
     "suffix": Method(suffix),
     "preceding_word": Method(preceding_word),
     "zero_shot": _untrained(zero_shot),
-    "zero_shot_calibrated": _untrained(zero_shot_calibrated),
+    "zero_shot_calibrated": _untrained(partial(zero_shot, calibrate=True)),
     "probe": Method(probe, written=True, chooses="layer"),
     "probe_determiner": Method(probe_determiner, written=True, builders=_FEATURES),
     "fine_tune": Method(fine_tune, "lean", seeded=True),
@@ -260,7 +252,7 @@ METHODS = {
     "pet_lean_ensemble": _pet(pet_ensemble),
     "pet_lean": _pet(pet_student, student=True),
     "all_words": Method(all_words, seeded=True, builders=_FEATURES),
-    "all_words_large": Method(all_words_large, seeded=True, builders=_FEATURES),
+    "all_words_large": Method(partial(all_words, large=True), seeded=True, builders=_FEATURES),
     "all_words_pet": _pet(all_words_after_pet, recipe="pet", student=True, builders=_FEATURES),
     "all_words_pet_lean": _pet(all_words_after_pet, student=True, builders=_FEATURES),
 }

@@ -9,13 +9,12 @@ from typing import Any
 
 from helpers.library.corpus import sheets
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.errors import InputError, require_known
+from helpers.library.errors import InputError, check_format, require_known
 from helpers.library.prompting.builders import BUILDERS, Target
 from helpers.library.prompting.specs import read_yaml
 from helpers.library.prompting.task_file import BEFORE, FORMAT, IN_PLACE, LanguageEntry, TaskFile
 from helpers.library.store import paths
 from helpers.library.store.cache import digest
-from helpers.library.store.formats import check_format
 from helpers.library.store.identity import checksum
 
 VERBALIZERS = ("terms", "context", "arbitrary", "permuted")

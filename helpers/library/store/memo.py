@@ -18,9 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import helpers
-from helpers.library.errors import InputError
+from helpers.library.errors import InputError, check_format
 from helpers.library.store import atomic, cache
-from helpers.library.store.formats import check_format
 
 FORMAT = 1
 Measurement = dict[str, Any]

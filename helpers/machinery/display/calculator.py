@@ -29,11 +29,8 @@ def candidate_table(how: Substituter, sentence: Sentence, seed: int) -> pd.DataF
         "LLR", kind="stable"
     )
     table.loc[table.index[0], "role"] = "chosen"
-    original = {
-        "text": sentence.text,
-        "LLR": how.bank.counts.strongest([own[None]])[0][0],
-        "role": "original",
-    }
+    [[largest]] = how.bank.counts.strongest([own[None]])
+    original = {"text": sentence.text, "LLR": largest, "role": "original"}
     return pd.concat([pd.DataFrame([original]), table], ignore_index=True).round({"LLR": 4})
 
 

@@ -110,10 +110,5 @@ def explorer(
     turned = alt.param(name="slider", value=-1, bind=bound)
     static = _bars(table).add_params(turned).transform_filter(alt.datum.turn == turned)
     static = static.properties(title="The words stay as they are. Only the subject's vector moves")
-
-    def live() -> widgets.Widget:
-        made = form(contrast, paradigms, texts[0], layer)
-        made.redraw()
-        return made
-
-    controls.both(live, charts.with_menus(static, table, ["sentence"]), caption)
+    static = charts.with_menus(static, table, ["sentence"])
+    controls.both(lambda: form(contrast, paradigms, texts[0], layer).redraw(), static, caption)

@@ -5,35 +5,17 @@ from typing import NamedTuple
 
 from IPython.display import Markdown, display
 
-from helpers.library.pictures import style
+from helpers.library.pictures.names import LISTED
 
 
 class Look(NamedTuple):
-    ground: str  # dark enough for white letters, so a badge reads alike on any page
+    ground: str
     colour: str
     shape: str
 
 
-KINDS = {
-    "holds": Look("#00704F", style.GREEN, "circle"),
-    "differs in size": Look("#0067A3", style.BLUE, "triangle-up"),
-    "fails": Look("#B34700", style.RED, "cross"),
-    "stays open": Look("#7A6200", style.ORANGE, "diamond"),
-    "not tested": Look("#666666", style.GREY, "square"),
-}
-VERDICTS = {
-    "replicates": ("holds", "✓"),
-    "upheld": ("holds", "✓"),
-    "ours is higher": ("differs in size", "▲"),
-    "ours is lower": ("differs in size", "▼"),
-    "refuted": ("fails", "✗"),
-    "consistent, not isolated": ("stays open", "≈"),
-    "inconclusive": ("stays open", "?"),
-    "at baseline": ("stays open", "="),
-    "not run": ("not tested", "–"),
-    "not comparable": ("not tested", "–"),
-    "not testable here": ("not tested", "–"),
-}
+KINDS = {name: Look(*look) for name, look in LISTED["kinds_of_verdict"].items()}
+VERDICTS: dict[str, list[str]] = LISTED["verdicts"]  # each with its kind and its sign
 
 
 def kind(verdict: str) -> str:

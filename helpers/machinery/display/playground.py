@@ -14,7 +14,9 @@ from helpers.library.pictures import charts
 from helpers.library.prompting.asking import DEFAULT_MODEL, held_out, usual_asking
 from helpers.library.prompting.items import as_items
 from helpers.library.prompting.methods import Asking
+from helpers.library.prompting.specs import read_yaml
 from helpers.library.prompting.tasks import Task, load_tasks
+from helpers.library.store import paths
 from helpers.machinery.display.controls import both
 from helpers.machinery.display.plain_text import height_of, text_block
 from helpers.machinery.display.question_form import (
@@ -28,29 +30,10 @@ from helpers.machinery.display.question_form import (
 
 NOUN_FEATURES = ["case", "gender", "noun_number"]
 VERB_FEATURES = ["tense", "verb_number"]
-# Written for this book, with model-labelled answers.
-GERMAN_NOUNS = pd.DataFrame(
-    [
-        ("Ich gebe dem Hund einen Knochen.", "Hund", "dative", "masculine", "singular"),
-        ("Die Katze schläft auf dem Sofa.", "Katze", "nominative", "feminine", "singular"),
-        ("Der Gärtner schnitt die Rosen ab.", "Rosen", "accusative", "feminine", "plural"),
-        ("Das Dach des Hauses ist rot.", "Hauses", "genitive", "neuter", "singular"),
-        ("Die Messer liegen auf dem Tisch.", "Messer", "nominative", "neuter", "plural"),
-        ("Sie isst mit dem Messer.", "Messer", "dative", "neuter", "singular"),
-    ],
-    columns=["sentence", "word", *NOUN_FEATURES],
-)
+_OFFERED = read_yaml(paths.DATA / "playground.yaml")
+_OPENINGS = _OFFERED["openings"]
+GERMAN_NOUNS = pd.DataFrame(_OFFERED["german_nouns"], columns=["sentence", "word", *NOUN_FEATURES])
 _COLUMNS = "feature sentence word pattern read label probability right record".split()
-_OPENINGS = {  # a sentence, its noun and its verb
-    "de": ("Ich gebe dem Hund einen Knochen.", "Hund", "gebe"),
-    "es": ("La niña compró dos libros.", "niña", "compró"),
-    "is": ("Stelpan gaf hundinum bein.", "hundinum", "gaf"),
-}
-_ROLES = {
-    "de": Example("Den Briefträger beißt der Hund.", "Hund", "beißt"),
-    "es": Example("La niña compró dos libros.", "libros", "compró"),
-    "is": Example("Stelpan keypti bókina.", "bókina", "keypti"),
-}
 
 
 def _built_in(names: Sequence[str], languages: Sequence[str]) -> list[Task]:
@@ -64,7 +47,7 @@ def _example(task: Task, asking: Callable[[Task], Asking], quote: bool = False) 
         if task.name in NOUN_FEATURES + VERB_FEATURES:
             return Example(sentence, verb if task.name in VERB_FEATURES else noun)
         if task.name == "subject_object":
-            return _ROLES[task.language]
+            return Example(*_OFFERED["roles"][task.language])
     if not quote:
         return Example("", "")
     item = _shortest(asking(task).data.dev).iloc[0]

@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import display
 
-from helpers.library.errors import InputError
+from helpers.library.errors import InputError, require_whole
 
 SENTENCE = "The chef baked the tastiest pizza."
 AGREEING = "The key to the cabinets is rusty."
@@ -58,8 +58,7 @@ def show(parameters: Mapping[str, Any]) -> None:
     sentence, seed = parameters.get("sentence", SENTENCE), parameters.get("seed", 0)
     if not isinstance(sentence, str):
         raise InputError(f"The parameter sentence takes text, not {sentence!r}.")
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"The parameter seed takes a whole number from 0, not {seed!r}.")
+    require_whole(0, seed=seed)
     waiting = display(
         {"text/plain": "Loading PyTorch and transformers…"}, raw=True, display_id=True
     )

@@ -28,10 +28,8 @@ def check(settings: Settings, planned: Sequence[Chapter]) -> None:
     LEAN.changed(settings.lean)
     jobs, studies = questions.jobs(settings), {chapter.study for chapter in planned}
     for job in jobs if "prompting" in studies else []:
-        task, model = (
-            evaluation.load_task(job.source, **job.items),
-            Model(job.model, settings.device),
-        )
+        task = evaluation.load_task(job.source, **job.items)
+        model = Model(job.model, settings.device)
         evaluation.check(
             evaluation.prepared(task, job.method, model=model, **job.options), job.method
         )
@@ -75,13 +73,8 @@ def _check_behaviour(settings: Settings, read: set[str]) -> None:
 
 def _check_structural(settings: Settings, read: set[str]) -> None:
     """`read` holds the parameters that the planned chapters read."""
-    if (
-        settings.counting_text not in ("wikisplit", "none")
-        and not Path(settings.counting_text).is_file()
-    ):
-        raise InputError(
-            f"counting_text is wikisplit, none or a file, not {settings.counting_text!r}."
-        )
+    if (text := settings.counting_text) not in ("wikisplit", "none") and not Path(text).is_file():
+        raise InputError(f"counting_text is wikisplit, none or a file, not {text!r}.")
     ratings.read_all(settings.ratings, encoding=settings.encoding)
     if "layers" in read:
         for layer in settings.layers:

@@ -107,7 +107,8 @@ def report(first: Path, second: Path) -> str:
     for path, folder in ((first, a), (second, b)):
         if not set(folder.chapters()) & set(CHAPTERS):
             raise InputError(f"{path} is not the folder of a run with chapters.")
-    differing, rows = {}, {}
+    differing: dict[str, tuple[str, str]] = {}
+    rows = {}
     for chapter in CHAPTERS.values():
         differing |= _differing(a, b, chapter)
         for name, *sides, change in findings(a, b, chapter).to_numpy():

@@ -23,7 +23,6 @@ from helpers.library.pictures import style
 from helpers.library.progress import HEADLESS, progress
 from helpers.library.prompting.evaluation import COLUMNS
 from helpers.library.store import memo
-from helpers.machinery import papers
 from helpers.machinery.display import exercises
 from helpers.machinery.display.page import escape
 from helpers.machinery.folder import RunFolder
@@ -102,7 +101,7 @@ class Run:
         self.findings[name] = estimate
         return estimate
 
-    reported = staticmethod(papers.reported)
+    reported = staticmethod(questions.reported)
 
     def earlier_findings(self) -> findings.Findings:
         return findings.Findings(self.folder)

@@ -43,11 +43,6 @@ def tidy(notebook: Any) -> Any:
     return notebook
 
 
-def without_injected(notebook: Any) -> Any:
-    notebook.cells = [c for c in notebook.cells if INJECTED not in c.metadata.get("tags", [])]
-    return notebook
-
-
 def not_run(notebook: Any, chapter: str) -> Any:
     """A page with the chapter's title and the command that fills it."""
     title = notebook.cells[0].source.partition("\n")[0]

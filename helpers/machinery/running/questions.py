@@ -8,13 +8,11 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 from pydantic import model_validator
 
-from helpers.library.errors import InputError, require_known
+from helpers.library.errors import InputError, check_format, require_known
 from helpers.library.prompting.methods import method_named
 from helpers.library.prompting.specs import Spec, read_yaml
 from helpers.library.prompting.tasks import Task, find_task, is_built_in, languages_of
 from helpers.library.store import paths
-from helpers.library.store.formats import check_format
-from helpers.machinery import papers
 from helpers.machinery.running.settings import GRID, Settings
 
 SWEEP_FORMAT = 1
@@ -120,10 +118,15 @@ def _tasks(planned: Sequence[Job]) -> list[Task]:
     return [find_task(*pair) for pair in named]
 
 
+def reported(name: str) -> pd.DataFrame:
+    """A table of the papers' own figures, to print beside ours."""
+    return pd.read_csv(paths.DATA / "papers" / f"{name}.csv")
+
+
 def papers_tasks(planned: Sequence[Job]) -> pd.DataFrame:
     """The `language` and `task` of the jobs that the paper has figures for."""
     ours = {(task.language, task.name) for task in _tasks(planned) if is_built_in(task)}
-    theirs = papers.reported("prompting-accuracy")[["language", "task"]].drop_duplicates()
+    theirs = reported("prompting-accuracy")[["language", "task"]].drop_duplicates()
     return theirs[[pair in ours for pair in theirs.itertuples(index=False)]]
 
 

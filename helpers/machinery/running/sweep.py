@@ -50,10 +50,8 @@ def _jobs(settings: Settings, grids: list[dict[str, Any]]) -> list[Job | ProbeJo
         models, treebanks = (
             coerce("tasks", grid.get(n, getattr(settings, n))) for n in ("model", "treebank")
         )
-        ranks, seeds = (
-            coerce("ranks", grid.get("ranks", settings.rank)),
-            coerce("seeds", grid.get("seeds", settings.seed)),
-        )
+        ranks = coerce("ranks", grid.get("ranks", settings.rank))
+        seeds = coerce("seeds", grid.get("seeds", settings.seed))
         for model, treebank in product(models, treebanks):
             layers = tuple(coerce("layers", grid.get("layers", [])))
             layers = layers or tuple(range(Model(model).layers + 1))
