@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+import torch
 
 from benchmarks import rivals, scale, stages, waits
 from benchmarks.timing import Timing
@@ -17,9 +18,9 @@ from helpers.library.store import atomic, paths
 STAGES: dict[str, Callable[[], Timing]] = {
     stage.__name__: stage
     for stage in (
-        *(stages.probe, stages.probe_short, stages.encode, stages.substitute),
-        *(stages.pet, stages.pet_lean, rivals.encode_sorted, rivals.prefer),
-        *(waits.first_tree, waits.rerun, waits.quick),
+        *(stages.probe, stages.encode, stages.substitute, stages.pet, stages.pet_lean),
+        *(rivals.encode_sorted, rivals.prefer_gpt2, rivals.prefer_bert),
+        *(waits.chapter, waits.quick, waits.rerun, waits.rerun_published),
     )
 }
 COLUMNS = ["stage", "baseline_seconds", "seconds", "ratio", "baseline_quality", "quality", "note"]
@@ -28,7 +29,9 @@ COLUMNS = ["stage", "baseline_seconds", "seconds", "ratio", "baseline_quality", 
 def _stage(name: str) -> pd.DataFrame:
     timing = STAGES[name]()
     row = timing._asdict() | {"stage": name, "ratio": timing.baseline_seconds / timing.seconds}
-    return pd.DataFrame([row])[COLUMNS].round(dict.fromkeys(COLUMNS[1:4], 2)).round(6)
+    processor = f"{torch.cpu.get_capabilities().get('cpu_name')}, {torch.get_num_threads()} cores"
+    table = pd.DataFrame([row])[COLUMNS].assign(processor=processor)
+    return table.round(dict.fromkeys(COLUMNS[1:4], 2)).round(6)
 
 
 def _record(name: str, table: pd.DataFrame) -> None:

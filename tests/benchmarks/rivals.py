@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from unittest import mock
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from benchmarks.timing import Timing, empty_cache, timed
 from helpers.library.behaviour import pair_files
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import words_of
-from helpers.library.encoding import pieces, vectors
+from helpers.library.encoding import pieces, products, vectors
 from helpers.library.encoding.models import Model
 
 CPU = torch.device("cpu")
@@ -74,31 +75,29 @@ def encode_sorted() -> Timing:
     return Timing(slow, fast, 1.0, float(cosine), note)
 
 
-def _race(name: str, environment: str) -> Timing:
+def _race(name: str) -> Timing:
+    """Both sides use torch's own matrix products."""
     model = Model(name, "cpu")
     pairs = pair_files.blimp([PARADIGM]).head(PAIRS[name])
     job = json.dumps([name, model.is_masked, pairs[["good", "bad"]].to_numpy().ravel().tolist()])
-    with empty_cache():
+    with empty_cache(), mock.patch.object(products, "onednn_is_faster", lambda: False):
         helpers.prefer(model, pairs.head(2))
         fast, ours = timed(lambda: helpers.prefer(model, pairs))
-    said = subprocess.check_output(
-        [sys.executable, "-c", _RIVAL],
-        input=job,
-        env=os.environ | {"PYTHONPATH": environment},
-        text=True,
-    )
+    with tempfile.TemporaryDirectory() as place:
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
+        subprocess.run([*pip, place, *MINICONS], check=True)
+        rival, environment = [sys.executable, "-c", _RIVAL], os.environ | {"PYTHONPATH": place}
+        said = subprocess.check_output(rival, input=job, env=environment, text=True)
     slow, found = json.loads(said.splitlines()[-1])
     theirs = np.reshape(found, (-1, 2))
     apart = np.abs(theirs - ours[["good", "bad"]].to_numpy()).max()
-    note = f"{name}, {len(pairs)} pairs: {slow / fast:.1f} times, scores within {apart:.0e}"
+    note = f"{name}, {len(pairs)} pairs; scores within {apart:.0e}; quality is accuracy"
     return Timing(slow, fast, (theirs[:, 0] > theirs[:, 1]).mean(), ours.right.mean(), note)
 
 
-def prefer() -> Timing:
-    with tempfile.TemporaryDirectory() as environment:
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
-        subprocess.run([*pip, environment, *MINICONS], check=True)
-        races = [_race(name, environment) for name in PAIRS]
-    slow, fast, theirs, ours = np.sum([race[:4] for race in races], axis=0)
-    note = "; ".join([*(race.note for race in races), "quality is the mean accuracy"])
-    return Timing(slow, fast, theirs / len(races), ours / len(races), note)
+def prefer_gpt2() -> Timing:
+    return _race("gpt2")
+
+
+def prefer_bert() -> Timing:
+    return _race("bert-base-cased")

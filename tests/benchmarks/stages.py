@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -44,14 +44,12 @@ def layer_7(sentences: Sequence[Sentence]) -> list[np.ndarray]:
     return list(vectors.encode(BERT, words_of(sentences), [7])[7])
 
 
-def _test_uuas(matrix: np.ndarray) -> float:
-    test = ewt().test
-    predicted = map(Probe("distance", "", "", 0, lambda: {"matrix": matrix}).predict, layer_7(test))
-    found, total = metrics.attachments(test, predicted)
+def _uuas(matrix: np.ndarray, gold: Sequence[Sentence]) -> float:
+    predicted = map(Probe("distance", "", "", 0, lambda: {"matrix": matrix}).predict, layer_7(gold))
+    found, total = metrics.attachments(gold, predicted)
     return float(found.sum() / total.sum())
 
 
-@cache
 def _stock_probe() -> tuple[float, np.ndarray]:
     parts = ewt().train, ewt().dev
     encoded = list(map(layer_7, parts))
@@ -69,17 +67,18 @@ def _stock_probe() -> tuple[float, np.ndarray]:
     return timed(work)
 
 
-def probe(epochs: int = training.ProbeRecipe.epochs) -> Timing:
-    slow, theirs = _stock_probe()
-    train, recipe = ewt().train, training.ProbeRecipe(epochs=epochs)
-    rows, heads = layer_7(train), [s.heads for s in train]
-    fast, ours = timed(lambda: training.fit("distance", rows, heads, recipe, CPU))
-    note = f"both in full, ours with {epochs} epochs; quality is test UUAS"
-    return Timing(slow, fast, _test_uuas(theirs), _test_uuas(ours), note)
-
-
-def probe_short() -> Timing:
-    return probe(5)
+def probe() -> Timing:
+    """Ours with the fewest epochs that reach the baseline's UUAS on dev."""
+    (slow, theirs), data = _stock_probe(), ewt()
+    rows, heads = layer_7(data.train), [s.heads for s in data.train]
+    for epochs in range(1, training.ProbeRecipe.epochs + 1):
+        recipe = training.ProbeRecipe(epochs=epochs, min_steps=0)
+        fast, ours = timed(partial(training.fit, "distance", rows, heads, recipe, CPU))
+        if _uuas(ours, data.dev) >= _uuas(theirs, data.dev):
+            break
+    dev = f"dev UUAS {_uuas(theirs, data.dev):.3f} and {_uuas(ours, data.dev):.3f}"
+    note = f"ours with {epochs} epochs; {dev}; quality is test UUAS"
+    return Timing(slow, fast, _uuas(theirs, data.test), _uuas(ours, data.test), note)
 
 
 def _product_rate(operations: int) -> float:
