@@ -181,4 +181,6 @@ def run(
                     build_book(folder)
                     atomic.write(mark, stamp)
             tell(f"The book is at {folder.html / 'index.html'}")
+            if len(planned) == 2:
+                tell(f"The chapter is at {folder.html / 'notebooks' / planned[0].name}.html")
     return folder
