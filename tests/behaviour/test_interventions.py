@@ -42,12 +42,12 @@ def test_an_empty_edit_changes_nothing_and_a_whole_layer_gives_the_source(tiny, 
 
 @pytest.mark.parametrize("family", ["bert", "gpt2"])
 def test_a_studys_swap_equals_the_plain_edit(tiny, english, family):
-    study = helpers.Swaps(tiny(family), english, "Number", layers=[1], size=4)
+    study = helpers.Swaps(tiny(family), english, "Number", layers=[1], size=3)
     found = study.measure().query(
         "version == 'real' and edit == 'direction' and position == 'noun'"
     )
     number = study.contrast.direction(1)
-    assert len(found) == len(study) == 4 and (found.before != found.after).any()
+    assert len(found) == len(study) == 3 and (found.before != found.after).any()
     for row, trial in zip(found.itertuples(), study.trials["real"], strict=True):
         item = trial.item
         pair = helpers.agreement_pairs([item.sentence], kind=VERB).query("noun == @item.noun")

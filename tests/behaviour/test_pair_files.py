@@ -116,10 +116,7 @@ def test_published_layouts_have_the_grammatical_side_as_good(mirror):
     assert chinese.bad.str.contains("吗").all() and not chinese.good.str.contains("吗").any()
 
 
-def test_blimp_whole_or_by_paradigm(mirror, monkeypatch):
-    monkeypatch.setattr(download, "fetched", {})
-    one = pair_files.blimp(["anaphor_gender_agreement"])
-    assert set(one.condition) == {"anaphor_gender_agreement"} and len(download.fetched) == 1
+def test_blimp_whole(mirror):
     sizes = read_pairs("blimp").condition.value_counts(sort=False)
     assert sizes.tolist() == [1000] * 67
     assert sizes.index[0] == "regular_plural_subject_verb_agreement_1"

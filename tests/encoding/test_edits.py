@@ -126,11 +126,11 @@ def test_a_changed_matrix_gives_its_own_score_and_spoils_no_other(tiny, empty_ca
         return helpers.fit_probe(tiny(), datasets.showcase(), layer=2, rank=8)
 
     probe = fitted()
-    first = helpers.score(probe, SENTENCES).value[0]
+    first = helpers.score(probe, SENTENCES).value[1]
     probe.matrix[:, 1:] = 0
-    changed = [helpers.score(probe, own).value[0] for own in (SENTENCES, SENTENCES[:4])]
-    assert changed[0] != first == helpers.score(fitted(), SENTENCES).value[0]
-    assert changed[1] != helpers.score(fitted(), SENTENCES[:4]).value[0]
+    changed = [helpers.score(probe, own).value[1] for own in (SENTENCES, SENTENCES[:4])]
+    assert changed[0] != first == helpers.score(fitted(), SENTENCES).value[1]
+    assert changed[1] != helpers.score(fitted(), SENTENCES[:4]).value[1]
 
 
 TEXT, OTHER = "The gardeners don't plant unbelievables", "The dog can't plant roses"

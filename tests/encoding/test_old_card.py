@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from helpers import InputError
-from helpers.library.encoding import models
+from helpers.library.encoding import devices
 
 
 def test_a_card_that_torch_no_longer_supports_gives_way_to_the_cpu(monkeypatch):
@@ -11,8 +11,8 @@ def test_a_card_that_torch_no_longer_supports_gives_way_to_the_cpu(monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", no_kernel)
-    monkeypatch.setattr(models, "_fault", models._fault.__wrapped__)
+    monkeypatch.setattr(devices, "_fault", devices._fault.__wrapped__)
     with pytest.warns(UserWarning, match="no kernel image is available.*CPU is used"):
-        assert models.choose_device().type == "cpu"
+        assert devices.choose_device().type == "cpu"
     with pytest.raises(InputError, match="device=cpu"):
-        models.choose_device("cuda")
+        devices.choose_device("cuda")

@@ -55,12 +55,10 @@ def test_the_quick_profiles_german_case_gives_way_to_a_users_language_or_task():
 
 def test_a_chapter_brings_those_it_needs():
     assert [chapter.name for chapter in chapters.plan(["probes", "8"])] == [
-        "01_datasets",
         "04_probes",
-        "07_tasks",
         "08_prompting",
     ]
-    assert len(chapters.plan(["10"])) == 10
+    assert [int(chapter.name[:2]) for chapter in chapters.plan(["10"])] == [2, 3, 4, 5, 6, 8, 9, 10]
     start, *others = sorted((ROOT / "notebooks").glob("*.ipynb"))
     assert start.stem == "00_start" and [c.source for c in chapters.plan([])] == others
     assert (ROOT / "_toc.yml").read_text() == chapters.table_of_contents()
@@ -90,7 +88,7 @@ def test_unknown_names_are_refused_before_any_work(tmp_path, arguments, nearest)
         ({"surprisal_model": "bert-base-cased"}, "surprisal_model must be a decoder"),
         ({"stimuli": INPUTS / "items.csv"}, "columns original, twin"),
         ({"pet": {"epoch": 1}}, "Did you mean 'epochs'"),
-        ({"lean": {"frozen": 8}}, "lean.frozen cannot be 8"),
+        ({"lean": {"frozen": 8}}, "recipe's frozen cannot be 8"),
     ],
 )
 def test_runs_that_cannot_work_are_refused_early(tmp_path, given, cause):

@@ -54,7 +54,7 @@ def assert_same(one, other):
 
 def wait_for_cells(out, count, process):
     deadline = time.monotonic() + 240
-    while len(list(out.glob("results/cells/*/*.gz"))) < count:
+    while len(list(out.glob("results/cells/answers-1/*.gz"))) < count:
         assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.02)
 
@@ -100,7 +100,7 @@ def test_a_killed_sweep_resumes_with_only_the_rest(file, local, tmp_path, empty_
     with subprocess.Popen(
         [*COMMAND, "sweep", file, "--out", out], stdout=subprocess.DEVNULL
     ) as process:
-        wait_for_cells(out, 12, process)
+        wait_for_cells(out, 4, process)
         process.send_signal(signal.SIGKILL)
     kept = {path: path.stat().st_mtime_ns for path in out.glob("results/cells/*/*.gz")}
     cache.clear()
@@ -135,7 +135,7 @@ def test_dask_equals_local_even_if_a_worker_dies(file, local, tmp_path, empty_ca
         for c in commands
     ]
     try:
-        wait_for_cells(out, 6, processes[-1])
+        wait_for_cells(out, 1, processes[-1])
         processes[1].kill()
         assert processes[-1].wait(300) == 1  # layer 99
     finally:

@@ -71,7 +71,7 @@ class TuningRecipe:
             limit = 1 if name == "frozen" else math.inf
             in_range = isinstance(value, Real) and 0 <= value < limit and (value or may_be_zero)
             if not in_range or type(usual)(value) != value:
-                raise InputError(f"A recipe's {name} cannot be {value!r}; its default is {usual}.")
+                raise InputError(f"A recipe's {name} cannot be {value!r}; it was {usual:g}.")
             values[name] = type(usual)(value)
         return TuningRecipe(**values)
 
