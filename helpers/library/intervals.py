@@ -72,7 +72,7 @@ def _resampled(sums: np.ndarray) -> np.ndarray:
 
 def change(before: pd.DataFrame, after: pd.DataFrame) -> Estimate:
     """The paired difference of two ratios, from each item's `part` and `total` in both."""
-    sums = np.hstack([after[["part", "total"]], before[["part", "total"]]]).astype(float)
+    sums = np.nan_to_num(np.hstack([own[["part", "total"]] for own in (after, before)]))
     a, of_a, b, of_b = np.vstack([sums.sum(0), _resampled(sums)]).T
     with np.errstate(invalid="ignore"):
         differences = a / of_a - b / of_b
