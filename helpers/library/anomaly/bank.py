@@ -1,7 +1,7 @@
 """The word bank: for each slot, the clean words that the treebank has seen in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -22,6 +22,7 @@ Members = list[tuple[Slot, dict[str, str]]]
 
 MIN_POOL = 8  # a slot with fewer words gives way to a wider one
 LOOSE = "loose"  # the last resort for a rare frame: every verb seen in it twice
+MOST_KEPT = 8000  # lists of gaps
 LARGE = 50_000  # words; a smaller treebank cannot afford to drop the words it has seen once
 
 
@@ -33,6 +34,7 @@ class Bank:
     dropped: Counter[str]  # distinct words, by the reason they were left out
     learnt: LearntBank | None = None  # outside English, this finds the gaps
     _allowed: dict[tuple[Slot, str], np.ndarray] = field(default_factory=dict)
+    _found: dict[tuple[str, str], list[Gap]] = field(default_factory=dict)
 
     @property
     def english(self) -> bool:
@@ -49,8 +51,15 @@ class Bank:
 
     def gaps(self, sentence: Sentence) -> list[Gap]:
         """The replaceable words of a sentence."""
-        if self.learnt:
-            return self.learnt.gaps(sentence)
+        return self.kept("", sentence, self.learnt.gaps if self.learnt else self._english_gaps)
+
+    def kept(self, kind: str, s: Sentence, find: Callable[[Sentence], list[Gap]]) -> list[Gap]:
+        """Every condition and seed asks for the same sentences' gaps, so the first are kept."""
+        key = kind, repr(s)
+        found = self._found[key] if key in self._found else find(s)
+        return self._found.setdefault(key, found) if len(self._found) < MOST_KEPT else found
+
+    def _english_gaps(self, sentence: Sentence) -> list[Gap]:
         frames, gaps = Frames(sentence, english=True), []
         for i in filter(frames.is_content, range(len(sentence))):
             exact, own = frames.slot(i), lemma(sentence, i)

@@ -5,6 +5,7 @@ A new condition is one function in `CONDITIONS`.
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -48,17 +49,18 @@ class Substituter:
         """Each gap narrowed to words like the original in frequency and number of pieces."""
         if not self.probed:
             raise InputError("This condition matches words by their pieces, so it needs a `model`.")
+        return self.bank.kept(self.probed.revision, sentence, partial(self._narrowed, self.probed))
+
+    def _narrowed(self, probed: Model, sentence: Sentence) -> list[Gap]:
         gaps, counts = self.bank.gaps(sentence), self.bank.counts
         words = [sentence.words[gap.position] for gap in gaps]
         lowered = [w.lower() for w in words] if self.bank.english else words
-        own = zip(
-            counts.frequencies(words), piece_counts(self.probed.tokenizer, lowered), strict=True
-        )
+        own = zip(counts.frequencies(words), piece_counts(probed.tokenizer, lowered), strict=True)
         narrowed = []
         for (frequency, pieces), gap in zip(own, gaps, strict=True):
             pool = gap.pool
             if pool.slot not in self._pieces:
-                self._pieces[pool.slot] = np.array(piece_counts(self.probed.tokenizer, pool.words))
+                self._pieces[pool.slot] = np.array(piece_counts(probed.tokenizer, pool.words))
             apart = np.abs(np.log((counts.frequency[pool.ids[gap.allowed]] + 1) / (frequency + 1)))
             apart += 2 * BAND * np.abs(self._pieces[pool.slot][gap.allowed] - pieces)
             nearest = np.argsort(apart, kind="stable")[: max(MIN_BAND, (apart <= BAND).sum())]

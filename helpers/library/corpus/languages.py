@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -49,6 +49,7 @@ def _identifier() -> Any:
     return identifier
 
 
+@lru_cache(maxsize=4096)
 def _lead(text: str, expected: str) -> tuple[float, str]:
     """How far the likeliest other language is ahead of `expected`, and its code.
 

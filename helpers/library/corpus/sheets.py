@@ -185,10 +185,11 @@ def as_csv(table: pd.DataFrame) -> str:
     def guard(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
-    guarded = table.apply(
-        lambda column: column if column.dtype.kind in "biuf" else column.map(guard)
-    )
-    return guarded.rename(columns=guard).to_csv(index=False, lineterminator="\n")
+    def guarded(column: pd.Series) -> pd.Series:
+        safe = column.dtype == "str" and not any(map(_FORMULA.match, column.dropna().unique()))
+        return column if safe or column.dtype.kind in "biuf" else column.map(guard)
+
+    return table.apply(guarded).rename(columns=guard).to_csv(index=False, lineterminator="\n")
 
 
 def write_sheet(table: pd.DataFrame, path: Path, *, title: str = "") -> None:

@@ -1,8 +1,9 @@
 """From a model and a treebank to a probe."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 
@@ -33,13 +34,12 @@ def _lazy(
     model: Model,
     whole: list[Sentence],
     size: int,
-    layer: int,
+    layers: Sequence[int],
     kind: str,
     recipe: training.ProbeRecipe,
     spacing: str,
-    beside: Sequence[int],
-) -> Probe:
-    """A probe that is trained when its weights are first needed."""
+) -> Iterator[Probe]:
+    """For each layer, a probe that is trained when its weights are first needed."""
     train = datasets.subset(whole, size)
     settings = recipe.settings(kind, sum(map(len, train)))
     names = _relations(whole) if KINDS[kind].directed else []
@@ -47,38 +47,35 @@ def _lazy(
     data = cache.digest([(s.words, s.heads) for s in train])
     if spacing != "spaced":
         data = cache.digest(data, spacing, [s.surface() for s in train])
-    making = (training.STAGE, STAGE, model, layer, kind, settings, data, names, numbers)
-    key = "" if model.edits else cache.digest(*making)
 
-    def fit() -> np.ndarray:
-        vectors = encode(model, as_read(whole, spacing), [layer], beside)[layer]
+    def fit(layer: int) -> np.ndarray:
+        vectors = encode(model, as_read(whole, spacing), [layer], layers)[layer]
         sample = datasets.subset(list(vectors), size)
         heads = [sentence.heads for sentence in train]
         return training.fit(kind, sample, heads, recipe, model.device, numbers, len(names))
 
-    def find_weights() -> Weights:
+    def find_weights(layer: int, key: str) -> Weights:
         for saved in map(load_probe, memo.current.probes if key else ()):
             if saved.key == key:
                 return saved.weights
-        matrix = cache.remember_array(cache.entry(training.STAGE, key), fit) if key else fit()
+        entry = cache.entry(training.STAGE, key)
+        matrix = cache.remember_array(entry, partial(fit, layer)) if key else fit(layer)
         return {"matrix": matrix[:-1], "bias": matrix[-1]} if names else {"matrix": matrix}
 
-    return Probe(
-        kind,
-        model.label,
-        model.revision,
-        layer,
-        find_weights,
-        key,
-        spacing=spacing,
-        english=is_english(train),
-        relations=names,
-        training=settings | {"train_sentences": len(train)},
-        source=model,
-        model_key=model.weights_key,
-        fitted_here=True,
-        beside=beside,
-    )
+    for layer in layers:
+        making = (training.STAGE, STAGE, model, layer, kind, settings, data, names, numbers)
+        key = "" if model.edits else cache.digest(*making)
+        yield Probe(
+            *(kind, model.label, model.revision, layer, partial(find_weights, layer, key), key),
+            spacing=spacing,
+            english=is_english(train),
+            relations=names,
+            training=settings | {"train_sentences": len(train)},
+            source=model,
+            model_key=model.weights_key,
+            fitted_here=True,
+            beside=layers,
+        )
 
 
 def fit_probe(
@@ -132,7 +129,7 @@ def planned(
         raise InputError(f"layer is a whole number or a list of them, not {layer!r}.")
     layers = sorted({encoder.check_layer(n) for n in wanted})
     recipe = training.ProbeRecipe(rank=int(rank), epochs=int(epochs), seed=int(seed))
-    probes = [_lazy(encoder, sentences, size, n, kind, recipe, spacing, layers) for n in layers]
+    probes = list(_lazy(encoder, sentences, size, layers, kind, recipe, spacing))
     if encoder.edits:  # which may do something else later
         probes = [probe.on(encoder) for probe in probes]
     return dict(zip(layers, probes, strict=True))

@@ -93,7 +93,7 @@ def read(path: Path) -> Measurement | None:
 
 def write(path: Path, measurement: Measurement) -> None:
     text = json.dumps(measurement, separators=(",", ":"))
-    atomic.write(path, gzip.compress(text.encode(), mtime=0))
+    atomic.write(path, gzip.compress(text.encode(), 4, mtime=0))
 
 
 def measure(
