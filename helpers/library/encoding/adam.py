@@ -16,6 +16,6 @@ class Adam:
 
     def step(self, gradient: Tensor, rate: float, divisor: Tensor | None = None) -> None:
         """Update the weight in place. The gradient is first divided by `divisor`."""
-        state: Any = [self.mean], [self.square], [], [self.steps]
+        lists = [self.weight], [gradient], [self.mean], [self.square]
         own: dict[str, Any] = {"lr": rate, "weight_decay": self.weight_decay, "grad_scale": divisor}
-        adamw([self.weight], [gradient], *state, fused=True, **own, **_USUAL)
+        adamw(*lists, [], [self.steps], fused=True, **own, **_USUAL)
