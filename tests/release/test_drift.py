@@ -1,5 +1,7 @@
 """The code still gives the published results. A few cheap ones are computed anew."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,9 +100,12 @@ def test_answers_are_as_published(jobs, method, share):
     assert (found == known).mean() >= share > known.value_counts(normalize=True).max()
 
 
-def test_zero_shot_logits_are_those_of_plain_transformers(jobs):
-    """The answers are nearly all one label and near a tie, so they would show no drift."""
+@pytest.mark.parametrize("int8, share", [(False, 0.1), (True, 0.35)])
+def test_zero_shot_logits_are_those_of_plain_transformers(jobs, int8, share):
+    """The answers are nearly all one label, so they would show no drift. Constant logits would be
+    off by a share of 0.8; bfloat16 and 8-bit products account for what is allowed."""
     asking = called(evaluation.prepared, icelandic(jobs, "zero_shot"))
+    asking = replace(asking, recipe=replace(asking.recipe, int8=int8))
     model, items, pattern = asking.model, asking.data.test.head(30), asking.patterns[0]
     ours = asking.through(pattern, trained=False).ask(items)
     network = AutoModelForMaskedLM.from_pretrained(model.label).eval()
@@ -110,5 +115,4 @@ def test_zero_shot_logits_are_those_of_plain_transformers(jobs):
             logits = network(torch.tensor([prompt.ids])).logits[0, prompt.answer]
         plain.append([float(logits[pieces].mean()) for pieces in labels])
     ours, plain = (np.diff(own).ravel() for own in (ours, plain))
-    print(np.abs(ours - plain).mean(), plain.std(), np.corrcoef(ours, plain)[0, 1])
-    assert np.abs(ours - plain).mean() < plain.std() / 3
+    assert np.abs(ours - plain).mean() < share * plain.std()

@@ -16,6 +16,8 @@ class Adam:
 
     def step(self, gradient: Tensor, rate: float, divisor: Tensor | None = None) -> None:
         """Update the weight in place. The gradient is first divided by `divisor`."""
-        lists = [self.weight], [gradient], [self.mean], [self.square]
+        means, squares = [self.mean], [self.square]
         own: dict[str, Any] = {"lr": rate, "weight_decay": self.weight_decay, "grad_scale": divisor}
-        adamw(*lists, [], [self.steps], fused=True, **own, **_USUAL)
+        adamw(
+            [self.weight], [gradient], means, squares, [], [self.steps], fused=True, **own, **_USUAL
+        )
