@@ -12,9 +12,16 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from helpers.library.store import paths
+
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=180_000)
 
+[OF_ERRORS] = (
+    cell
+    for cell in nbformat.read(paths.NOTEBOOKS / "06_errors.ipynb", 4).cells
+    if "def error_explorer" in cell.source
+)
 # These run in the first notebook's kernel, which has the model loaded.
 EXPLORERS = [
     """
@@ -33,9 +40,12 @@ kinds = ["llr", "jabberwocky"]
 explorers.twin_explorer(by_layer, load("depth-07"), make, shown, kinds, spacy, "upos", "twins")
 """,
     'calculator.llr_explorer(Substituter(bank), shown, spacy, 0, "llr")',
-    """
-lost = explorers.mistakes(by_layer[7], shown, make(shown, condition="jabberwocky"), "upos")
-explorers.error_explorer(by_layer[7], lost, "upos", "errors")
+    f"""
+import pandas as pd
+from helpers.library.pictures import names
+{OF_ERRORS.source.partition("before, after =")[0]}
+lost = mistakes(by_layer[7], shown, make(shown, condition="jabberwocky"), "upos")
+error_explorer(by_layer[7], lost, "upos", "errors")
 """,
 ]
 TOUR, TWINS, CALCULATOR, ERRORS = 1, 3, 4, 5  # among the code cells

@@ -194,12 +194,7 @@ def test_a_users_text_stays_text_on_the_page(tmp_path, browser):
         sentence.words[0] = "</script><b>$x$</b>**{eval}`1`**"
     helpers.write_treebank(sentences, path := tmp_path / "<i>own.conllu")
     done = colorless(
-        "run",
-        "2",
-        "--profile",
-        "sample",
-        "--out",
-        tmp_path / "run",
+        *("run", "1", "2", "--profile", "sample", "--out", tmp_path / "run"),
         *parameters(treebank=path, conditions="llr"),
     )
     assert done.returncode == 0, done.stderr

@@ -65,8 +65,10 @@ def test_a_renamed_method_opens_under_its_present_name(unpacked):
 @pytest.mark.parametrize("commit", VERSIONS)
 def test_a_run_into_its_folder_uses_its_measurements_and_loses_nothing(unpacked, commit, tmp_path):
     old, rated = unpacked(commit), commit == "55040e9"
-    before = {path.read_bytes() for path in old.path.rglob("*.*") if path.name != "run.json"}
-    answered = old.read("prompting")
+    survey = old.path / "surveys" / "survey.xlsx"  # blank, and written again with today's date
+    dated = (survey, old.path / "run.json")
+    before = {path.read_bytes() for path in old.path.rglob("*.*") if path not in dated}
+    answered, trials = old.read("prompting"), pd.read_excel(survey) if rated else None
     given = parameters(
         conditions="llr",
         ratings="run/ratings" * rated,
@@ -83,5 +85,6 @@ def test_a_run_into_its_folder_uses_its_measurements_and_loses_nothing(unpacked,
     same = ["method", "accuracy", "seconds"]
     assert old.read("prompting")[same].equals(answered[same])
     if rated:
+        assert pd.read_excel(survey).equals(trials)
         assert ratings.read_all([old.path / "ratings"]).rating.tolist() == [5, 4, 2]
         assert old.read("attention").eval("pairs + checks").tolist() == [3]  # they still fit

@@ -44,3 +44,11 @@ def test_a_newer_format_is_refused(tmp_path):
     memo.write(tmp_path / "a", {"format": 99})
     with pytest.raises(InputError, match="format 99"):
         memo.read(tmp_path / "a")
+
+
+def test_a_folders_own_measurement_is_not_replaced_by_the_caches(empty_cache, tmp_path):
+    measured(memo.Store(tmp_path / "mine"), 7)
+    [path] = (tmp_path / "mine").rglob("*.gz")
+    memo.write(path, memo.read(path) | {"result": 8})  # as if made on another machine
+    assert measured(memo.Store(tmp_path / "mine"), 9) == 8 == memo.read(path)["result"]
+    assert measured(memo.Store(), 9) == 7

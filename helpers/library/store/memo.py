@@ -109,8 +109,6 @@ def measure(
     kept = read(store.folder / name) if store.folder else None
 
     def computed() -> Measurement:
-        if kept and not kept.get("reused") and kept.get("precision", precision) == precision:
-            return kept
         if not store.compute_missing:
             raise NotRunError(
                 f"The {stage} result for {about} has not been computed. "
@@ -129,8 +127,12 @@ def measure(
         }
 
     given = next(filter(None, (read(source / name) for source in store.sources)), None)
-    entry = cache.entry(stage, key, precision)
-    found = given | {"reused": True} if given else cache.remember_json(entry, computed)
+    if given:
+        found = given | {"reused": True}
+    elif kept and not kept.get("reused") and kept.get("precision", precision) == precision:
+        found = kept
+    else:
+        found = cache.remember_json(cache.entry(stage, key, precision), computed)
     store.used[name] = "reused" if given else "local"
     if store.folder and kept != found:
         write(store.folder / name, found)
