@@ -56,7 +56,7 @@ def test_a_change_of_scoring_computes_nothing_and_opens_with_what_moved(
 
     opening = shown(folder.notebooks / "05_anomaly.ipynb", "text/html")[0]
     cells = re.sub(r"<[^>]+>", " ", re.search(r"drop all</td>(.*?)</tr>", opening)[1])
-    before, after, change = (
+    change, before, after = (
         list(map(float, found))
         for found in re.findall(r"(\S+) +\[(\S+), (\S+)\]", cells.replace("−", "-"))
     )

@@ -15,7 +15,7 @@ from helpers.library.store import paths
 from helpers.machinery.display.page import NOT_RUN, as_text, table
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running.chapters import CHAPTERS, Chapter
-from helpers.machinery.running.findings import section, stored
+from helpers.machinery.running.findings import stored
 from helpers.machinery.running.record import INCIDENTAL
 from helpers.machinery.running.settings import FIELDS, Settings, resolve
 
@@ -93,13 +93,12 @@ def show_change(chapter: Chapter, settings: Settings, show: Callable[[Any], obje
         show(Markdown("*That changes none of this page's findings.*"))
         return
     shown = moved.assign(finding=[name.replace("_", " ") for name in moved.finding])
-    shown.insert(0, "section", [section(name, chapter)[1] for name in moved.finding])
     caption = (
         f"Before and after: {len(moved)} of this page's {len(both)} findings differ from the plain"
         f" {settings.profile} profile's. Intervals are 95%. Where both runs scored the same items,"
         " the change has a paired one."
     )
-    table(shown, caption, show=show)
+    table(shown[["finding", "change", "before", "after"]], caption, show=show)
 
 
 def report(first: Path, second: Path) -> str:
