@@ -100,7 +100,7 @@ def test_answers_are_as_published(jobs, method, share):
     assert (found == known).mean() >= share > known.value_counts(normalize=True).max()
 
 
-@pytest.mark.parametrize("int8, share", [(False, 0.1), (True, 0.35)])
+@pytest.mark.parametrize("int8, share", [(False, 0.1), (True, 1 / 3)])
 def test_zero_shot_logits_are_those_of_plain_transformers(jobs, int8, share):
     """The answers are nearly all one label, so they would show no drift. Constant logits would be
     off by a share of 0.8; bfloat16 and 8-bit products account for what is allowed."""

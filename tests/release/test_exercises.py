@@ -34,7 +34,7 @@ def test_every_command_is_valid_and_has_a_folder_of_its_own():
         settings = resolve(parse_assignments(command.parameter) | {"profile": command.profile})
         assert command.out != settings.out
         own_items = any(task.endswith(".csv") for task in settings.tasks)
-        if settings.profile == "paper" and not settings.plan and not own_items:
+        if settings.profile != "sample" and not settings.plan and not own_items:
             assert len(questions.jobs(settings)) <= 30, command  # and not the profile's whole grid
 
 
