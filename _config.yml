@@ -21,7 +21,8 @@ sphinx:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    html_static_path: [book/static/book.css, book/static/ledger.css, book/static/scrolling.js]
+    html_static_path: [book/static/book.css, book/static/ledger.css, book/static/scrolling.js,
+                       book/static/sorting.js]
     html_css_files: [ledger.css, book.css]
     html_context: {default_mode: auto}
     html_theme_options:

@@ -33,6 +33,7 @@ parts:
 - caption: Beyond the papers
   chapters:
   - file: notebooks/16_languages
+  - file: notebooks/17_report
 - caption: Reference
   chapters:
   - file: book/glossary

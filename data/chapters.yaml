@@ -71,15 +71,17 @@
 09_comparison:
   part: Asking the model
   study: prompting
-  tables: [methods, verbalizers, effects_by_task, clues, case_crossing, training_sets, models]
+  tables: [methods, verbalizers, effects_by_task, clues, case_crossing, plateau, training_sets,
+           models]
   findings:
-    Head to head: [combined, majority, "{method} over {method}"]
+    Head to head: [combined, majority, suffix, mask_before, "{method} over {method}",
+      mask_before over question elsewhere]
     Does the prompt's meaning do any work?: ["{method} {verbalizer}"]
-    Is case out of reach?: ["case {language}"]
+    Is case out of reach?: ["case {language}", "{method} over {method} on case {language}"]
     The paper's probes: [probe beats pet on case, pet harms probing, "{model} {method}"]
 10_verdict:
   part: The verdict
-  tables: [claims]
+  tables: [claims, coverage]
   needs: [02_substitution, 03_validation, 04_probes, 05_anomaly, 06_errors, 08_prompting,
           09_comparison]
 11_sharper:
@@ -121,11 +123,11 @@
 14_beyond:
   part: Further questions
   study: prompting
-  tables: [committee, syntax_from_trees, decoders]
+  tables: [syntax_from_trees, decoders, decoder_gap]
   findings:
-    One method, and no labels but its own: ["committee {model}"]
     Read the answer off a tree: ["{method} {language} {task} over word_order"]
-    Prompt a decoder: ["{model} {method} over majority"]
+    Does a decoder say what it knows?: ["{way} of {model}", "{way} over asking in {model}"]
+    A language that it hardly knows: ["{model} {method} over chance"]
 15_conclusion:
   part: Conclusion
   needs: [02_substitution, 03_validation, 04_probes, 05_anomaly, 06_errors, 08_prompting,
@@ -140,3 +142,10 @@
     What nonsense costs: [languages_drop, languages_drop_sound, languages_drop_like_dose]
     A probe that never saw the language: [unseen_language_extra_drop, "languages_las_{source}"]
     Agreement, where a language has it: [languages_attractor_over_adjacent]
+17_report:
+  part: Beyond the papers
+  study: report
+  tables: [report, report_differences, items-cards.csv.gz]
+  files: [report.html]
+  findings:
+    Does a better probe score go with better behaviour?: [probe_and_pairs_correlation]

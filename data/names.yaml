@@ -21,7 +21,6 @@ probes:
 models:
   bert-base-multilingual-cased: mBERT
   xlm-roberta-large: XLM-R
-  HuggingFaceTB/SmolLM2-135M-Instruct: SmolLM2
 methods:
   majority: [guessing, Always gives the commonest training label.]
   suffix: [last letters, A classifier on the word's ending. No language model.]
@@ -35,6 +34,9 @@ methods:
   in_place: [mask after the word, Trains it to fill a mask just after the word.]
   mask_before: [mask before the word, Trains it to fill a mask just before the word.]
   question_long: ['question, trained longer', 'The question, with five times the steps.']
+  question_marked: ['question, word marked', 'The question, with stars around the word in its sentence.']
+  question_patient: ['question, until dev is flat', 'The question, trained until its dev accuracy stops rising.']
+  question_marked_patient: ['marked, until dev is flat', 'The same, with the word marked.']
   mask_before_long: ['mask, trained longer', 'The mask before, with five times the steps.']
   combined: [three opinions, 'Multiplies the mask before, the probe and the letters.']
   committee: [committee, 'Multiplies masks, a probe and the letters, with no dev labels.']
@@ -51,8 +53,8 @@ methods:
   pet_lean: [lean PET, 'PET''s student, by the lean recipe.']
   all_words: [smaller probe, 'Labels every word, from the training items'' sentences.']
   all_words_large: [larger probe, 'The same, from about a thousand sentences.']
-  all_words_pet: [probe after published PET, 'The larger probe, on that student.']
-  all_words_pet_lean: [probe after lean PET, 'The larger probe, on that student.']
+  all_words_pet: [probe after published PET, 'The larger probe, on the student whose label words are better on dev.']
+  all_words_pet_lean: [probe after lean PET, 'The same, by the lean recipe.']
 label_words:
   terms: grammatical terms
   context: context words

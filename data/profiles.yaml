@@ -27,6 +27,8 @@ sample:
   edit_layers: [2, 4]
   language_treebanks: [sample]
   language_models: [distilbert-base-uncased]
+  report_language: sample
+  report_pairs: [sample]
 
 quick:
   train_sentences: 2000
@@ -55,6 +57,7 @@ quick:
   language_treebanks: [en, ru, id]
   language_models: [bert-base-multilingual-cased]
   language_sentences: 400
+  report_items: 10
 
 paper:
   examples: showcase
@@ -70,3 +73,4 @@ paper:
   more_english: [English-PUD, wikisplit]
   english_models: [bert-base-cased, gpt2, EleutherAI/pythia-160m, HuggingFaceTB/SmolLM2-135M]
   nonsense_tasks: ["de:noun_number", "de:gender", "de:case"]
+  report_models: [gpt2]

@@ -83,7 +83,8 @@ def choose_scripts(
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.add_js_file("scrolling.js", loading_method="defer")
+    for script in ("scrolling.js", "sorting.js"):
+        app.add_js_file(script, loading_method="defer")
     app.connect("source-read", rewrite_outputs)
     app.connect("builder-inited", write_scripts)
     app.connect("html-page-context", choose_scripts, priority=900)

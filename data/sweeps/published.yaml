@@ -23,7 +23,11 @@ grids:
     seeds: [0]
   # Tables 13 to 15.
   - {methods: [all_words, all_words_large], train_sizes: [100], verbalizers: [terms]}
-  - {methods: [all_words_pet_lean], train_sizes: [100], verbalizers: [terms], seeds: [0]}
+  - methods: [all_words_pet_lean]
+    tasks: [tense, verb_number, noun_number]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
   - methods: [pet]
     tasks: [noun_number, gender, case]
     languages: [de]
@@ -101,21 +105,6 @@ grids:
     verbalizers: [terms]
     seeds: [0]
     training_sets: 5
-  # One method, fixed beforehand, on the 14 pairs of Table 4.
-  - methods: [committee]
-    tasks: &table_4 [tense, verb_number, noun_number, gender, case]
-    train_sizes: [100]
-    verbalizers: [terms]
-    seeds: [0]
-    training_sets: 3
-  - prompt_models: [xlm-roberta-large]
-    methods: [committee]
-    tasks: *table_4
-    train_sizes: [100]
-    verbalizers: [terms]
-    seeds: [0]
-    lean: {frozen: 0.84}
-    test_items: 300
   # Syntax, read off a tree probe.
   - {methods: [word_order, tree_english, tree_own], train_sizes: [100], verbalizers: [terms]}
   - prompt_models: [HuggingFaceTB/SmolLM2-135M-Instruct]

@@ -28,7 +28,7 @@ def test_every_link_to_evidence_has_its_heading(chapter, heading):
         ("pet_lean context", "09_comparison", "Does the prompt's meaning do any work?"),
         ("xlm-roberta-large pet_lean de case context", "08_prompting", "Setup by setup"),
         ("pet_lean de case 500", "08_prompting", "Do more labels help?"),
-        ("gpt2 decoder_few_shot over majority", "14_beyond", "Prompt a decoder"),
+        ("probe over asking in gpt2", "14_beyond", "Does a decoder say what it knows?"),
     ],
 )
 def test_a_finding_leads_to_its_section(finding, chapter, heading):

@@ -34,6 +34,7 @@ TABLES = {
     "difficulty": "model language measure group items real nonsense drop low high",
     "causal": "model language feature layer condition method items effect ceiling low high",
     "languages": "model language trained_on metric value low high",
+    "report": "model language section measure items value low high",
     "interventions": "model language feature layer condition edit items effect low high",
 }
 

@@ -30,6 +30,7 @@ EXPERIMENTS = {
     14: "evaluate",
     15: "earlier_findings",
     16: "twins fit_probe compare agreement_pairs prefer parse",
+    17: "read_pairs prefer fit_probe twins compare direction patched",
 }
 RUN_ALONE = """
 import json, sys

@@ -11,9 +11,11 @@ from support import tree
 
 from helpers import InputError, evaluate
 from helpers.library.corpus import datasets
-from helpers.library.prompting import attachments, decoders, splits, tasks
+from helpers.library.prompting import attachments, decoders, prompts, splits, tasks
 from helpers.library.prompting.evaluation import prepared
+from helpers.library.prompting.items import as_items
 from helpers.library.prompting.methods import METHODS, Asking
+from helpers.library.prompting.pet import Pet
 from helpers.library.prompting.training import LEAN, TuningRecipe
 from helpers.library.store import memo
 from helpers.machinery.running import checks
@@ -74,6 +76,36 @@ def test_a_method_that_counts_no_dev_labels_reads_none(tiny, numbers, name):
     asking = Asking(tiny(), blind, "terms", replace(LEAN, epochs=1, dev_choice=False), 0)
     assert METHODS[name].dev_labels(asking) == 0 < METHODS["probe"].dev_labels(asking)
     assert len(METHODS[name].result(asking)["predictions"]) == len(numbers.test)
+
+
+def test_a_marked_question_stars_the_word_and_still_asks_at_the_end():
+    item = as_items([("Er gab dem Hund Futter.", "Hund")]).iloc[0]
+    filled = prompts.fill(prompts.marked('{sentence} "{word}" is {mask}.'), item)
+    assert filled == ('Er gab dem * Hund * Futter. "Hund" is ', ".")
+    with pytest.raises(InputError, match="in which to mark"):
+        prompts.marked("{word}? {mask}")
+
+
+def test_patient_training_starts_as_the_plain_question_and_keeps_its_best_round(tiny, numbers):
+    on_dev = replace(numbers, test=numbers.dev)
+    options = {"model": tiny(), "recipe": {"epochs": 1, "rate": 3e-3, "frozen": 0}}
+    plain, patient = (evaluate(on_dev, m, **options) for m in ("question", "question_patient"))
+    curve = pd.DataFrame(patient.attrs["curve"])
+    assert curve.dev[0] == plain.right.mean() and curve.dev.nunique() > 1
+    assert patient.right.mean() == curve.dev.max()
+    assert curve.passes.tolist() == list(range(1, curve.dev.idxmax() + 6))
+    assert patient.dev_labels[0] == len(numbers.dev) and curve.train.max() > curve.train[0]
+
+
+@pytest.mark.parametrize("better", ["terms", "context"])
+def test_table_15_probes_the_student_that_is_better_on_dev(tiny, task_for, monkeypatch, better):
+    model, data = task_for("all_words_pet_lean")
+    data = replace(data, task=replace(data.task, context={"singular": "it", "plural": "they"}))
+    monkeypatch.setattr(Pet, "student_on_dev", lambda pet: pet.verbalizer == better)
+    asking = Asking(model, data, "terms", replace(LEAN, epochs=1, dev_choice=False), 0)
+    method = METHODS["all_words_pet_lean"]
+    assert method.result(asking)["verbalizer"] == better
+    assert method.dev_labels(asking) == len(data.dev) and method.also_reads(asking)
 
 
 def test_word_order_attaches_a_phrase_to_the_nearest_verb(numbers):

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from helpers import InputError
 from helpers.library.corpus import datasets
-from helpers.library.encoding import products
+from helpers.library.encoding import products, vectors
 from helpers.library.prompting import classifiers, pet, prompts, scores, splits, tasks, training
 from helpers.library.prompting.items import as_items
 from helpers.library.prompting.methods import METHODS, Asking
@@ -179,10 +179,12 @@ def test_only_the_probes_read_and_hash_the_written_text(tiny, monkeypatch):
     assert changed == probes | {"combined", "committee"}
 
     read, encode = [], classifiers.encode
-    monkeypatch.setattr(classifiers, "encode", lambda *args: read.append(args[1]) or encode(*args))
+    for module in (classifiers, vectors):
+        monkeypatch.setattr(module, "encode", lambda *args: read.append(args[1]) or encode(*args))
     for name in ("probe", "all_words"):
         METHODS[name].result(Asking(tiny(), numbers, "terms", TuningRecipe(), 0))
-    assert read[0][0].text == numbers.pool[0].text and read[1][0] == numbers.pool[0].words
+    assert [s.text for s in read[0]] == list(numbers.train.sentence.unique())
+    assert read[-1][0] == numbers.pool[0].words
 
 
 def test_scores_and_flags():

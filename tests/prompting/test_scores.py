@@ -80,3 +80,12 @@ def test_a_difference_takes_as_many_seeds_from_each_side():
 def test_other_tables_are_refused():
     with pytest.raises(InputError, match="rows from evaluate"):
         mean_accuracy(pd.DataFrame({"right": [True]}))
+
+
+def test_a_balanced_accuracy_gives_a_constant_answer_one_over_the_labels():
+    two = answers("+" * 18 + "--").assign(gold=["a"] * 18 + ["b"] * 2)
+    four = answers("+" * 7 + "---", task="tense").assign(gold=[*"aaaaaaabcd"])
+    assert mean_accuracy(two, balanced=True).value == pytest.approx(0.5)
+    assert mean_accuracy(pd.concat([two, four]), balanced=True).value == pytest.approx(0.375)
+    rare_too = two.assign(right=[True] * 19 + [False])
+    assert mean_accuracy(rare_too, minus=two, balanced=True).value == pytest.approx(0.25)

@@ -19,6 +19,7 @@ from helpers.library.behaviour.agreement import Agreement
 from helpers.library.behaviour.paradigms import Paradigms
 from helpers.library.corpus import parser
 from helpers.library.corpus.datasets import Treebank, load_treebank, subset, wikisplit
+from helpers.library.corpus.languages import NAMES, treebank_of
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.corpus.text import read_text
 from helpers.library.errors import InputError
@@ -138,9 +139,14 @@ class Language:
         return found
 
 
+def _treebanks(name: str) -> list[str]:
+    one = "English-EWT" if name == "en" else treebank_of(name)
+    return list(languages().get(name, {}).get("treebanks", [one]))
+
+
 def sources(names: Sequence[str]) -> list[str]:
     """What to call the treebanks behind those names."""
-    found = [own for name in names for own in languages().get(name, {}).get("treebanks", [name])]
+    found = [own for name in names for own in _treebanks(name)]
     return [_TITLES.get(name, Path(name).name) for name in found]
 
 
@@ -150,9 +156,9 @@ def load_language(name: str | os.PathLike[str], *, size: int = 0, **reading: Any
     >>> german = load_language("de")
     >>> agreement_pairs(german.treebank.test, bank=german)
 
-    `name` is one of the codes de, es, fi, is and quc, whose treebanks are pooled, or whatever
-    `load_treebank` takes, with its keywords. "wikisplit" is that English corpus, with spaCy's
-    trees. `size` keeps a fixed sample of so many `.sentences`.
+    `name` is one of the codes de, es, fi, is and quc, whose treebanks are pooled, "en" for
+    English-EWT, another code of chapter 16's, or whatever `load_treebank` takes, with its keywords.
+    "wikisplit" is that corpus, with spaCy's trees. `size` keeps a fixed sample of `.sentences`.
 
     A treebank's own test set has few long agreements, so `.treebank` deals out the distinct
     sentences of 3 to 50 words again. A quarter, and at most 1,000, are `train`, to fit probes and
@@ -168,10 +174,10 @@ def load_language(name: str | os.PathLike[str], *, size: int = 0, **reading: Any
         lines = [line for line in wikisplit() if len(line.split()) <= LONGEST]
         text = re.sub("'' (.*?) ''", r'"\1"', _LOOSE.sub("", "\n".join(subset(lines, size))))
         return Language("en", "English", parser.parse_text(text, name=tagger, by_line=True))
-    corpus = load_treebank(name, **reading)
+    corpus = load_treebank(_treebanks(name)[0], **reading)
     sentences = corpus.train + corpus.dev + corpus.test
     if name == "sample":
         text = read_text(paths.SAMPLE / "agreement.txt")
         sentences += parser.parse_text(text, name=tagger, by_line=True)
-    code, title = ("en", "English") if corpus.english else (Path(name).name,) * 2
-    return Language(code, title, subset(sentences, size))
+    code = "en" if corpus.english else Path(name).name
+    return Language(code, NAMES.get(code, code), subset(sentences, size))

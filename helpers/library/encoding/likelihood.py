@@ -83,6 +83,8 @@ def log_probabilities(model: Pretrained, texts: Sequence[Text]) -> list[np.ndarr
     """For each text, nats at each place of its row, which are 0 where nothing is scored."""
     if not texts:
         return []
+    if not (model.is_masked or model.is_decoder):
+        raise InputError(f"{model.label} is not a decoder or a masked model, and scores no text.")
     if (longest := max(len(text.row.ids) for text in texts)) > model.window:
         raise InputError(
             f"A text has {longest} pieces, and {model.label} reads at most {model.window}."

@@ -21,6 +21,7 @@ from helpers.library.probing import metrics, training
 from helpers.library.probing.kinds import KINDS
 from helpers.library.probing.probe import Probe, Weights, load_probe
 from helpers.library.probing.scoring import score
+from helpers.library.progress import progress
 from helpers.library.store import cache, memo, paths
 
 
@@ -147,7 +148,7 @@ def best_of(probes: Sequence[Probe], dev: given.Sentences | None) -> Probe:
         sentences = given.with_trees(dev, english=best.english)
         if not any(len(metrics.scored(sentence)) > 1 for sentence in sentences):
             raise InputError("The dev sentences have no edges to choose a layer by.")
-        best = max(probes, key=lambda p: score(p, sentences).value[0])
+        best = max(progress(probes, "Trying layers"), key=lambda p: score(p, sentences).value[0])
     return replace(best, beside=(), by_layer={probe.layer: probe for probe in probes})
 
 

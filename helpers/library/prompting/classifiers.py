@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from helpers.library.corpus.sentence import Sentence
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
-from helpers.library.encoding.vectors import Vectors, encode
+from helpers.library.encoding.vectors import encode
 from helpers.library.prompting.splits import Data
 
 Clues = Callable[[Sequence[str], int], dict[str, str]]
@@ -68,16 +68,17 @@ def probe_layers(model: Model) -> list[int]:
     return sorted({round(model.layers * sixths / 6) for sixths in range(2, 7)})
 
 
-def pool_vectors(
-    model: Model, data: Data, layers: Sequence[int], spacing: str
-) -> dict[int, Vectors]:
-    """A language's whole pool is encoded once, and all its tasks share the vectors."""
-    return encode(model, as_read(data.pool, spacing), layers)
-
-
 def targets(vectors: Any, items: pd.DataFrame) -> np.ndarray:
     pairs = zip(items.source, items.position, strict=True)
     return np.stack([vectors[source][position] for source, position in pairs]).astype(np.float32)
+
+
+def item_vectors(model: Model, data: Data, items: pd.DataFrame) -> dict[int, np.ndarray]:
+    """Each item's word at each of the `probe_layers`. Only the items' sentences are encoded."""
+    rows, sources = pd.factorize(items.source)
+    text = as_read([data.pool[source] for source in sources], "written")
+    layers = encode(model, text, probe_layers(model))
+    return {n: targets(vectors, items.assign(source=rows)) for n, vectors in layers.items()}
 
 
 def linear(data: Data, train: np.ndarray, asked: np.ndarray, rows: Any = slice(None)) -> np.ndarray:
@@ -87,25 +88,16 @@ def linear(data: Data, train: np.ndarray, asked: np.ndarray, rows: Any = slice(N
 
 def target_probe(model: Model, data: Data, items: pd.DataFrame) -> tuple[np.ndarray, int]:
     """Logistic regression on the target word's vector, at the layer that is best on dev."""
-    layers = pool_vectors(model, data, probe_layers(model), "written")
-
-    def scores(layer: int, asked: pd.DataFrame) -> np.ndarray:
-        return linear(data, targets(layers[layer], data.train), targets(layers[layer], asked))
-
-    best = max(layers, key=lambda n: (scores(n, data.dev).argmax(1) == data.gold(data.dev)).sum())
-    return scores(best, items), best
+    train, dev, asked = (item_vectors(model, data, own) for own in (data.train, data.dev, items))
+    gold = data.gold(data.dev)
+    best = max(train, key=lambda n: (linear(data, train[n], dev[n]).argmax(1) == gold).sum())
+    return linear(data, train[best], asked[best]), best
 
 
 def stacked_probe(model: Model, data: Data, items: pd.DataFrame) -> np.ndarray:
     """On the target word's vectors from five layers at once, so that there is nothing to choose."""
-
-    def stacked(own: pd.DataFrame) -> np.ndarray:
-        rows, sources = pd.factorize(own.source)
-        text = as_read([data.pool[source] for source in sources], "written")
-        layers = encode(model, text, probe_layers(model)).values()
-        return np.hstack([targets(vectors, own.assign(source=rows)) for vectors in layers])
-
-    return linear(data, stacked(data.train), stacked(items))
+    train, asked = (item_vectors(model, data, own).values() for own in (data.train, items))
+    return linear(data, np.hstack([*train]), np.hstack([*asked]))
 
 
 def _companion(sentence: Sentence, noun: int) -> int:
@@ -118,23 +110,25 @@ def determiner_probe(model: Model, data: Data, items: pd.DataFrame) -> tuple[np.
 
     The layer is chosen by cross-validation within the training items.
     """
-    layers = pool_vectors(model, data, probe_layers(model), "written")
 
-    def both(layer: int, own: pd.DataFrame) -> np.ndarray:
+    def both(own: pd.DataFrame) -> dict[int, np.ndarray]:
         beside = [
             _companion(data.pool[s], i) for s, i in zip(own.source, own.position, strict=True)
         ]
-        return np.hstack([targets(layers[layer], t) for t in (own, own.assign(position=beside))])
+        word, other = (item_vectors(model, data, t) for t in (own, own.assign(position=beside)))
+        return {layer: np.hstack([word[layer], other[layer]]) for layer in word}
+
+    train = both(data.train)
 
     def right(layer: int) -> int:
-        x, gold = both(layer, data.train), data.gold(data.train)
+        x, gold = train[layer], data.gold(data.train)
         folds = KFold(min(5, len(x)), shuffle=True, random_state=0).split(x)
         return sum(
             (linear(data, x, x[out], rest).argmax(1) == gold[out]).sum() for rest, out in folds
         )
 
-    best = max(layers, key=right)
-    return linear(data, both(best, data.train), both(best, items)), best
+    best = max(train, key=right)
+    return linear(data, train[best], both(items)[best]), best
 
 
 def all_words_sources(data: Data, *, large: bool) -> list[int]:

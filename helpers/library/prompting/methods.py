@@ -42,6 +42,12 @@ class Asking:
     def patterns(self) -> list[str]:
         return self.data.task.patterns_for(self.verbalizer)
 
+    @property
+    def rival_words(self) -> list[str]:
+        """The paper sets terms against context words, where a task has both."""
+        both = self.verbalizer == "terms" and self.data.task.context
+        return ["terms", "context"] if both else [self.verbalizer]
+
     def through(self, pattern: str, *, trained: bool = True) -> PatternModel:
         seed = 1000 * self.seed if trained else None
         return PatternModel(self.model, self.data, pattern, self.words, self.recipe, seed)
@@ -91,9 +97,13 @@ def fine_tune(a: Asking) -> Answer:
     return training.score(net, a.model, test, a.recipe), {}
 
 
-def question(a: Asking) -> Answer:
+def question(a: Asking, *, marked: bool = False, patient: bool = False) -> Answer:
     """One model, asked after the sentence with the task's first pattern."""
-    return a.through(a.patterns[0]).logits(a.data.test), {}
+    asker = a.through(prompts.marked(a.patterns[0]) if marked else a.patterns[0])
+    if not patient:
+        return asker.logits(a.data.test), {}
+    curve = asker.train_on()
+    return asker.ask(a.data.test), {"curve": curve}
 
 
 def in_place(a: Asking) -> Answer:
@@ -165,13 +175,15 @@ def pet_student(a: Asking) -> Answer:
 def all_words(a: Asking, *, large: bool = False) -> Answer:
     """Tables 13 and 14: a linear probe over all words, on the last layer."""
     sources = classifiers.all_words_sources(a.data, large=large)
-    last = classifiers.pool_vectors(a.model, a.data, [a.model.layers], "spaced")[a.model.layers]
+    last = vectors.encode(a.model, words_of(a.data.pool), [a.model.layers])[a.model.layers]
     return classifiers.all_words_probe(last, a.data, sources, a.seed), {"sentences": len(sources)}
 
 
 def all_words_after_pet(a: Asking) -> Answer:
-    """Table 15: the larger probe, on the last layer of the distilled encoder."""
-    tuned, network = copy.copy(a.model), a.pet().student.encoder(a.model)
+    """Table 15: the larger probe, on the last layer of the student that is better on dev."""
+    pets = [replace(a, verbalizer=words).pet() for words in a.rival_words]
+    best = max(pets, key=Pet.student_on_dev) if pets[1:] else pets[0]
+    tuned, network = copy.copy(a.model), best.student.encoder(a.model)
     tuned.encoder = lambda: network  # type: ignore[method-assign]
     sources = classifiers.all_words_sources(a.data, large=True)
     needed = sorted({*sources, *a.data.test.source})
@@ -179,7 +191,8 @@ def all_words_after_pet(a: Asking) -> Answer:
     with mixed_precision(a.model.device):
         last = vectors.compute(tuned, words, [a.model.layers])[a.model.layers]
     rows = dict(zip(needed, np.split(last, np.cumsum([len(w) for w in words])), strict=False))
-    return classifiers.all_words_probe(rows, a.data, sources, a.seed), {"sentences": len(sources)}
+    chosen = {"sentences": len(sources), "verbalizer": best.verbalizer}
+    return classifiers.all_words_probe(rows, a.data, sources, a.seed), chosen
 
 
 @dataclass(frozen=True)
@@ -189,7 +202,7 @@ class Method:
     verbalized: bool = False
     seeded: bool = False
     learns: bool = True  # from the labelled items
-    chooses: str = ""  # what it picks by the dev labels: "layer", "pattern" or "patterns"
+    chooses: str = ""  # what it picks by the dev labels, such as "layer" or "patterns"
     student: bool = False
     decoder: bool = False  # needs one, and not a masked model
     builders: tuple[str, ...] = ()  # if it answers only such tasks, from a treebank
@@ -201,13 +214,16 @@ class Method:
 
     def dev_labels(self, asking: Asking) -> int:
         """How many labels it spends besides the training set's."""
-        waived = self.chooses == "patterns" and not asking.recipe.dev_choice
-        return len(asking.data.dev) if self.chooses and not waived else 0
+        spends = {"patterns": asking.recipe.dev_choice}
+        spends["student"] = spends["patterns"] or len(asking.rival_words) > 1
+        return len(asking.data.dev) * spends.get(self.chooses, bool(self.chooses))
 
     def also_reads(self, asking: Asking) -> list[Any]:
         """What its result depends on besides the weights and the words of the items and pool."""
         if self.decoder:
             return [asking.model.tokenizer.chat_template]
+        if self.chooses == "student":
+            return [asking.data.task.patterns_for(words) for words in asking.rival_words[1:]]
         if not self.written:
             return []
         read = as_read(asking.data.pool, "written")
@@ -224,6 +240,8 @@ _pet = partial(_tuned, chooses="patterns")
 _syntactic = partial(Method, learns=False, builders=attachments.BUILDERS)
 _decoder = partial(Method, verbalized=True, decoder=True, version=2)
 _FEATURES = ("feature",)
+_patient = partial(_tuned, chooses="passes")
+_after_pet = partial(_tuned, chooses="student", student=True, builders=_FEATURES)
 METHODS = {
     "majority": Method(majority),
     "suffix": Method(suffix),
@@ -237,6 +255,9 @@ METHODS = {
     "in_place": _tuned(in_place),
     "mask_before": _tuned(mask_before),
     "question_long": _tuned(longer(question)),
+    "question_marked": _tuned(partial(question, marked=True)),
+    "question_patient": _patient(partial(question, patient=True)),
+    "question_marked_patient": _patient(partial(question, marked=True, patient=True)),
     "mask_before_long": _tuned(longer(mask_before)),
     "combined": _tuned(combined, written=True, chooses="layer"),
     "committee": _tuned(committee, written=True),
@@ -253,8 +274,8 @@ METHODS = {
     "pet_lean": _pet(pet_student, student=True),
     "all_words": Method(all_words, seeded=True, builders=_FEATURES),
     "all_words_large": Method(partial(all_words, large=True), seeded=True, builders=_FEATURES),
-    "all_words_pet": _pet(all_words_after_pet, recipe="pet", student=True, builders=_FEATURES),
-    "all_words_pet_lean": _pet(all_words_after_pet, student=True, builders=_FEATURES),
+    "all_words_pet": _after_pet(all_words_after_pet, recipe="pet"),
+    "all_words_pet_lean": _after_pet(all_words_after_pet),
 }
 STORED_AS = {"combined": "in_place_plus"}  # the name in its measurements' keys
 

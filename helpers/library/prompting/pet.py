@@ -4,6 +4,7 @@ Each trained model's logits go into the cache as soon as they exist, so an inter
 only the models that it had not finished.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -20,6 +21,7 @@ from helpers.library.prompting.training import Network, TuningRecipe
 from helpers.library.store import cache
 
 STAGE = "pet-1"
+PATIENCE = 4  # rounds of training that may pass without a new best on dev
 
 
 def accuracy(logits: np.ndarray, gold: np.ndarray) -> float:
@@ -87,6 +89,24 @@ class PatternModel:
         """The same, from the cache if it has them."""
         entry = self._entry(STAGE, prompts.cloze(self.model, self.pattern, items))
         return cache.remember_array(entry, lambda: self.ask(items))
+
+    def train_on(self) -> list[dict[str, float]]:
+        """Repeat the fine-tuning until dev stops rising, and leave `network` at its best.
+
+        It gives the accuracy after each round. Only `ask` then answers with these weights.
+        """
+        data, net, epochs = self.data, self.network, self.recipe.epochs
+        asked, gold = prompts.cloze(self.model, self.pattern, data.train), data.gold(data.train)
+        curve: list[dict[str, float]] = []
+        while True:
+            train, dev = (accuracy(self.ask(own), data.gold(own)) for own in (data.train, data.dev))
+            if all(dev > earlier["dev"] for earlier in curve):
+                best, weights = len(curve), copy.deepcopy(net.state_dict())
+            curve.append({"passes": epochs * (len(curve) + 1), "train": train, "dev": dev})
+            if len(curve) > best + PATIENCE:
+                net.load_state_dict(weights)
+                return curve
+            training.fit(net, self.model, asked, gold, self.recipe, (self.seed or 0) + len(curve))
 
     def dev_accuracy(self) -> float:
         return accuracy(self.logits(self.data.dev), self.data.gold(self.data.dev))
@@ -160,3 +180,6 @@ class Pet:
         return training.score(
             self.student, self.model, prompts.plain(self.model, items), self.recipe
         )
+
+    def student_on_dev(self) -> float:
+        return accuracy(self.student_logits(self.data.dev), self.data.gold(self.data.dev))

@@ -39,6 +39,13 @@ def fill(pattern: str, item: Any, *, reach: int | None = None) -> tuple[str, str
     return halves[0], halves[1]
 
 
+def marked(pattern: str) -> str:
+    """The same question, about a sentence in which stars point the word out."""
+    if "{sentence}" not in pattern:
+        raise InputError(f"The pattern {pattern!r} has no {{sentence}} in which to mark the word.")
+    return pattern.replace("{sentence}", "{left}* {word} *{right}")
+
+
 def sketch(pattern: str) -> str:
     """A pattern as a reader would write it, with dots for the sentence."""
     slots = {"sentence": "…", "left": "… ", "right": " …", "word": "WORD", "other": "VERB"}

@@ -18,7 +18,7 @@ from helpers.library.store import paths
 class Chapter:
     name: str
     part: str = ""
-    study: str = ""  # structural, prompting, behaviour or languages; none if it only sums up
+    study: str = ""  # those of one study share their parameters; none if it only sums up
     needs: Sequence[str] = ()
     tables: Sequence[str] = ()
     files: Sequence[str] = ()

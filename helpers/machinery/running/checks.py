@@ -34,7 +34,7 @@ def check(settings: Settings, planned: Sequence[Chapter]) -> None:
             evaluation.prepared(task, job.method, model=model, **job.options), job.method
         )
     read = {name for chapter in planned for name in chapter.parameters}
-    for name in settings.decoders if "decoders" in read else []:
+    for name in settings.decoders + settings.english_decoders if "decoders" in read else []:
         Model(name).check_decoder()
     if "structural" in studies:
         _check_structural(settings, read)
@@ -45,6 +45,12 @@ def check(settings: Settings, planned: Sequence[Chapter]) -> None:
             model.check_layer(0) if model.is_masked else model.check_decoder()
         for name in settings.language_treebanks:
             datasets.load_treebank(languages.treebank_of(name), **settings.reading)
+    if "report" in studies:
+        load_language(settings.report_language, **settings.reading)
+        for name in set(settings.report_pairs) - {"blimp"}:
+            pair_files.read_pairs(name, encoding=settings.encoding)
+        for name in settings.report_models:
+            Model(name).check_layer(0)
 
 
 def _check_behaviour(settings: Settings, read: set[str]) -> None:

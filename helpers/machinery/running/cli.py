@@ -26,6 +26,27 @@ def _run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _report(args: argparse.Namespace) -> int:
+    from helpers.machinery.running import settings
+
+    options = {
+        "report_models": args.models,
+        "report_against": args.against and ",".join(args.against),
+        "report_language": args.language,
+        "report_pairs": args.pairs and ["blimp", *args.pairs],
+        "report_items": 0 if args.full else None,
+        "out": args.out,
+    }
+    given = settings.parse_assignments(args.parameter)
+    given |= {name: value for name, value in options.items() if value is not None}
+    settings.resolve(given)
+
+    from helpers.machinery.running import report
+
+    report.run(given)
+    return 0
+
+
 def _sweep(args: argparse.Namespace) -> int:
     from helpers.machinery.running import settings, sweep
 
@@ -85,12 +106,23 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--force", action="store_true", help="run unchanged chapters too")
     run.set_defaults(act=_run)
 
+    report = commands.add_parser("report", help="say how good a model's grammar is, on one page")
+    report.add_argument(
+        "models", nargs="+", metavar="MODEL", help="a name, name@revision or a folder"
+    )
+    report.add_argument("--against", action="append", metavar="A,B", help="models to compare with")
+    report.add_argument("--language", metavar="CODE", help="or a treebank; default: en")
+    report.add_argument("--pairs", action="append", metavar="FILE", help="your own minimal pairs")
+    report.add_argument("--full", action="store_true", help="score every item")
+    report.add_argument("--out", metavar="DIR", help="default: runs/report-MODEL")
+    report.set_defaults(act=_report)
+
     sweep = commands.add_parser("sweep", help="run a grid of experiments, here or on Dask")
     sweep.add_argument("file", type=Path, metavar="FILE", help="a sweep file, or `published`")
     sweep.add_argument("--out", type=Path, metavar="DIR", help="default: runs/FILE")
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
     sweep.set_defaults(act=_sweep)
-    for command in (run, sweep):
+    for command in (run, report, sweep):
         command.add_argument(
             "-p",
             "--parameter",

@@ -12,6 +12,7 @@ from helpers.machinery.running.settings import Settings, resolve
 _NAMES_DATA = (
     *("profile", "treebank", "tasks", "languages", "plan", "counting_text"),
     *("minimal_pairs", "agreement_treebanks", "language_treebanks"),
+    *("report_language", "report_pairs"),
 )
 
 
@@ -29,6 +30,8 @@ def with_fallback(
         needed += ["UniversalDependencies/UD_English-EWT", "facebookresearch/"]
     if "languages" in studies:
         needed += ["UniversalDependencies/UD_English-PUD"]
+    if "report" in studies:
+        needed += ["UniversalDependencies/UD_English-EWT", "alexwarstadt/"]
     if studies & {"prompting", "behaviour"}:
         names = [name for code in ("de", "is", "es") for name in languages()[code]["treebanks"]]
         needed += [f"UniversalDependencies/UD_{name}" for name in names]

@@ -29,6 +29,7 @@ def section(name: str, chapter: Chapter | None = None) -> tuple[Chapter, str]:
         "source": "all|others",
         "direction": "means|probe|leace|das",
         "construction": "coordination|relative clause",
+        "way": "asked|minimal pair|probe",
         "labels": r"\d+",
         "model": ".+" if chapter else r"\S+",
         "method": "|".join(METHODS),

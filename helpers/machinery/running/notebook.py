@@ -108,6 +108,13 @@ class Run:
         """A model-labelled table that comes with the book."""
         return pd.read_csv(paths.DATA / f"{name}.csv")
 
+    @staticmethod
+    def published(name: str) -> pd.DataFrame | None:
+        """A result table of the published edition."""
+        return RunFolder(paths.DATA).read(name)
+
+    progress = staticmethod(progress)
+
     def earlier_findings(self) -> findings.Findings:
         return findings.Findings(self.folder)
 
@@ -132,10 +139,10 @@ class Run:
             dict.fromkeys(n for facts in self._shown().values() for n in facts.get(what, ()))
         )
 
-    def banner(self, data: Treebank | Sequence[str] = ()) -> None:
+    def banner(self, data: Treebank | Sequence[str] = (), *, compared: bool = True) -> None:
         """Say how this page differs from the published one. `data` is its corpus, or names."""
         changed: dict[str, Any] = {}
-        for page, facts in self._shown().items():
+        for page, facts in self._shown().items() if compared else ():
             changed |= comparison.changed(chapters.PAGES[page], facts["parameters"])
         changes = "; ".join(exercises.assignments(changed))
         parts = [f"**Changed:** {escape(changes)}."] if changes else []

@@ -29,8 +29,9 @@ INCIDENTAL = {"out", "device", "reuse", "sweeps", "compute_missing"}  # they cha
 # The parameters that may name a file, a folder or a model.
 _NAMING = """treebank dependencies parser counting_text stimuli ratings probes plan tasks languages
 minimal_pairs agreement_treebanks nonsense_tasks model other_models chooser surprisal_model
-prompt_models decoders english_models multilingual_models more_english language_treebanks
-language_models""".split()
+prompt_models decoders english_decoders english_models multilingual_models more_english
+language_treebanks language_models report_models report_against report_language
+report_pairs""".split()
 
 
 def _parameters(chapter: Chapter) -> list[str]:

@@ -46,7 +46,7 @@ def execute(
     import papermill
     from nbclient.exceptions import DeadKernelError
 
-    from helpers.machinery.running import figures, outputs
+    from helpers.machinery.running import figures, mailed, outputs
 
     source, given = chapter.source, record.stamp(chapter, settings, folder)
     values = settings.model_dump(include=set(chapter.parameters))
@@ -82,6 +82,8 @@ def execute(
         folder.notebooks / chapter.file_name, nbformat.writes(outputs.tidy(notebook)) + "\n"
     )
     figures.save(notebook, chapter.name, folder.figures)
+    if mailed.FILE in chapter.files:
+        atomic.write(folder.path / mailed.FILE, mailed.page(notebook, settings.report_models))
     failed.unlink(missing_ok=True)
     with folder.editing() as made:
         files = record.written(chapter, folder)
@@ -132,10 +134,15 @@ def _checked(settings: Settings, chapters_due: Sequence[Chapter]) -> type[OwnKer
 
 
 def run(
-    names: Sequence[str], given: Mapping[str, Any], *, book: bool = True, force: bool = False
+    names: Sequence[str],
+    given: Mapping[str, Any],
+    *,
+    book: bool = True,
+    front: bool = True,
+    force: bool = False,
 ) -> RunFolder:
     say, tell = partial(print, file=sys.stderr), partial(print, flush=True)
-    began, planned = time.perf_counter(), [*chapters.plan(names), FRONT]
+    began, planned = time.perf_counter(), chapters.plan(names) + [FRONT] * front
     own = [chapter.values for chapter in planned if chapter.copy]
     given = {k: v for values in [*own, given] for k, v in values.items() if v is not None}
     RunFolder(Path(resolve(given).out)).check()

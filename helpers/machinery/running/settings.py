@@ -126,6 +126,7 @@ class Settings(BaseModel):
     lean: dict[str, Amount] = about("changes to the recipe of the other trained methods", {})
 
     decoders: list[str] = about("decoders to prompt", [])
+    english_decoders: list[str] = about("decoders to ask, test and probe in English", [])
     minimal_pairs: list[str] = about(
         "minimal pairs: blimp, gulordava, sample, or your own files", ["blimp", "gulordava"]
     )
@@ -158,6 +159,12 @@ class Settings(BaseModel):
         "at most so many of each, split 70/15/15", 1000
     )
 
+    report_models: list[str] = about("the models or checkpoints to report on", ["distilgpt2"])
+    report_against: list[str] = about("models to compare them with", [])
+    report_language: str = about("a language's code, a UD name or a path", "en")
+    report_pairs: list[str] = about("minimal pairs: blimp, sample, or your own files", ["blimp"])
+    report_items: NonNegativeInt = about("pairs of each paradigm; 0 is all, in every section", 100)
+
     @field_validator("*", mode="before")
     @classmethod
     def _from_text(cls, value: Any, info: ValidationInfo) -> Any:
@@ -175,8 +182,8 @@ class Settings(BaseModel):
     @field_validator("*")
     @classmethod
     def _distinct(cls, value: Any, info: ValidationInfo) -> Any:
-        needed = {*GRID, "ranks", "language_treebanks", "language_models"} - {"languages"}
-        if value == [] and info.field_name in needed:
+        needed = {*GRID, "ranks", "language_treebanks", "language_models", "report_models"}
+        if value == [] and info.field_name in needed - {"languages"}:
             raise ValueError("it needs at least one value")
         return list(dict.fromkeys(value)) if isinstance(value, list) else value
 
