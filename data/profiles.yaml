@@ -70,6 +70,7 @@ paper:
   train_sizes: [100, 250, 500]
   verbalizers: [terms, context]
   seeds: [0, 1]
+  english_decoders: [HuggingFaceTB/SmolLM2-135M-Instruct]
   more_english: [English-PUD, wikisplit]
   english_models: [bert-base-cased, gpt2, EleutherAI/pythia-160m, HuggingFaceTB/SmolLM2-135M]
   nonsense_tasks: ["de:noun_number", "de:gender", "de:case"]

@@ -85,7 +85,11 @@ def test_other_tables_are_refused():
 def test_a_balanced_accuracy_gives_a_constant_answer_one_over_the_labels():
     two = answers("+" * 18 + "--").assign(gold=["a"] * 18 + ["b"] * 2)
     four = answers("+" * 7 + "---", task="tense").assign(gold=[*"aaaaaaabcd"])
-    assert mean_accuracy(two, balanced=True).value == pytest.approx(0.5)
+    assert mean_accuracy(two, balanced=True) == pytest.approx((0.5, 0.5, 0.5))
     assert mean_accuracy(pd.concat([two, four]), balanced=True).value == pytest.approx(0.375)
+    coins = answers("+-" * 100).assign(gold=["a"] * 150 + ["b"] * 50)
+    margin = 1.96 * math.sqrt(0.25 / 150 + 0.25 / 50) / 2
+    expected = (0.5, 0.5 - margin, 0.5 + margin)
+    assert mean_accuracy(coins, balanced=True) == pytest.approx(expected, abs=0.005)
     rare_too = two.assign(right=[True] * 19 + [False])
     assert mean_accuracy(rare_too, minus=two, balanced=True).value == pytest.approx(0.25)

@@ -57,7 +57,12 @@ def _over_sentences(sides: list[pd.DataFrame], balanced: bool) -> Estimate:
     weights = 1 / both.groupby(groups).right.transform("size")
     weights /= weights.groupby(PAIR).transform("sum")
     sentences = both.groupby(["language", "sentence"]).ngroup()
-    return interval(both.right, minus=both.get("minus"), weights=weights, clusters=sentences)
+    if balanced:  # a resample keeps each label's weight, so only the spread within a label counts
+        both += both.mul(weights, axis=0).sum() / weights.sum() - both.groupby(groups).transform(
+            "mean"
+        )
+    found = interval(both.right, minus=both.get("minus"), weights=weights, clusters=sentences)
+    return Estimate(*np.clip(found, 1 - len(sides), 1).tolist()) if balanced else found
 
 
 def mean_accuracy(

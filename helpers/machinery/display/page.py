@@ -106,7 +106,7 @@ def _heading(name: object, numeric: bool) -> str:
 
 def _cell(value: Any, spec: str, numeric: bool, short: bool) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
-        return '<td class="number">–</td>' if numeric else "<td>–</td>"
+        return f'<td class="{"number" if numeric else "short"}">–</td>'
     if isinstance(value, bool):
         return f'<td class="short">{"yes" if value else "no"}</td>'
     if isinstance(value, int | float):
