@@ -86,15 +86,24 @@ def test_a_marked_question_stars_the_word_and_still_asks_at_the_end():
         prompts.marked("{word}? {mask}")
 
 
-def test_patient_training_starts_as_the_plain_question_and_keeps_its_best_round(tiny, numbers):
-    on_dev = replace(numbers, test=numbers.dev)
-    options = {"model": tiny(), "recipe": {"epochs": 1, "rate": 3e-3, "frozen": 0}}
-    plain, patient = (evaluate(on_dev, m, **options) for m in ("question", "question_patient"))
-    curve = pd.DataFrame(patient.attrs["curve"])
-    assert curve.dev[0] == plain.right.mean() and curve.dev.nunique() > 1
-    assert patient.right.mean() == curve.dev.max()
-    assert curve.passes.tolist() == list(range(1, curve.dev.idxmax() + 6))
-    assert patient.dev_labels[0] == len(numbers.dev) and curve.train.max() > curve.train[0]
+def test_patient_training_starts_as_the_question_and_keeps_its_best_round(
+    tiny, numbers, monkeypatch
+):
+    on_dev, seen = [0.5, 0.7, 0.6, 0.7, 0.4, 0.3], []
+
+    def scripted(logits, gold):
+        seen.append(logits)
+        return 1.0 if len(seen) % 2 else on_dev[len(seen) // 2 - 1]
+
+    monkeypatch.setattr("helpers.library.prompting.pet.accuracy", scripted)
+    recipe = TuningRecipe(epochs=2, rate=3e-3, dropout=False)
+    asking = Asking(tiny(), replace(numbers, test=numbers.dev), "terms", recipe, 0)
+    logits, chosen = METHODS["question_patient"].answer(asking)
+    curve = pd.DataFrame(chosen["curve"])
+    assert curve.dev.tolist() == on_dev and curve.passes.tolist() == [2, 4, 6, 8, 10, 12]
+    assert [np.array_equal(logits, own) for own in seen[1::2]] == [False, True] + [False] * 4
+    assert np.allclose(METHODS["question"].answer(asking)[0], seen[1], atol=1e-4)
+    assert METHODS["question_patient"].dev_labels(asking) == len(numbers.dev)
 
 
 @pytest.mark.parametrize("better", ["terms", "context"])
