@@ -6,7 +6,7 @@ TORCH := $(shell grep '^torch==' requirements.txt)
 
 SITE ?= _build/html
 
-.PHONY: run book live lab bench test lint pins corpora files publish
+.PHONY: run book live lab bench test colab lint pins corpora files publish
 
 run: .venv/ready
 	$(BIN)/colorless run $(ARGS)
@@ -26,6 +26,13 @@ bench: .venv/ready
 
 test: .venv/ready-dev
 	$(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
+
+# The tests without a browser, and the sample's chapters, beside the versions that Colab has.
+colab:
+	test -x .venv-colab/bin/python || $(PYTHON) -m venv .venv-colab
+	.venv-colab/bin/python -m pip install --quiet -r tests/colab/versions.txt -e . conllu hypothesis pytest
+	.venv-colab/bin/pytest -m "not slow" tests/anomaly tests/behaviour tests/corpus tests/probing tests/prompting
+	.venv-colab/bin/colorless run --profile sample --out runs/colab
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .

@@ -15,6 +15,7 @@ sphinx:
     offline: book/ext
     reader: book/ext
     live: book/ext
+    terms: book/ext
   config:
     mathjax_path: tex-svg-full.js
     myst_heading_anchors: 2
@@ -22,7 +23,7 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     html_static_path: [book/static/book.css, book/static/ledger.css, book/static/scrolling.js,
-                       book/static/sorting.js]
+                       book/static/searching.js, book/static/sorting.js]
     html_css_files: [ledger.css, book.css]
     html_context: {default_mode: auto}
     html_theme_options:

@@ -5,6 +5,7 @@ parts:
 - caption: Start here
   chapters:
   - file: book/setup
+  - file: book/teaching
 - caption: Trees in the vectors
   chapters:
   - file: notebooks/01_datasets

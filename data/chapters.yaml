@@ -27,7 +27,7 @@
   tables: [probes, probe_controls]
   files: [probes/*-distance-*, probes/*-depth-*]
   findings:
-    Against the floors: [probe_uuas, probe_over_chain]
+    Against the floors: [probe_uuas, probe_over_chain, probe_over_floors]
 05_anomaly:
   part: Trees in the vectors
   study: structural
@@ -39,9 +39,10 @@
     What is the drop made of?: [changed_words, broken_meaning, rare_words]
     Which twins hurt most?: [llr_over_random, signed_over_matched, llr_over_jabberwocky,
                              drop_jabberwocky]
-    Other probes and other models: [perceptron_extra_drop]
+    Other probes and other models: [perceptron_extra_drop, drop_worst_model]
     Is the probe to blame?: [retraining_gain, unseen_bank_extra_drop]
-    Why is the paper's drop so large?: [drop_loose, drop_loose_parser, twin_shifted]
+    Why is the paper's drop so large?: [drop_loose, drop_loose_parser, twin_shifted,
+      drop_shifted]
     Your own sentences: [drop_own]
 06_errors:
   part: Trees in the vectors
@@ -61,10 +62,8 @@
   study: prompting
   tables: [prompting, confusion, student_steps]
   findings:
-    Which questions can it answer?: ["{model} pet_lean {language} {task} terms",
-                                     "{method} {language} {task}"]
-    Does the lean recipe change the answer?: ["{model} pet {language} {task} terms",
-                                              pet_lean over pet]
+    Which questions can it answer?: ["{method} {language} {task}"]
+    Does the lean recipe change the answer?: [pet_lean over pet]
     Do more labels help?: [more labels, "{method} {language} {task} {labels}"]
     What gets confused?: [rare labels missed]
     Setup by setup: ["{model} {method} {language} {task} {verbalizer}"]

@@ -97,6 +97,7 @@ relations:
   obj: object
   obl: oblique noun
   obl:agent: agent of a passive
+  obl:unmarked: oblique noun with no preposition
   orphan: remnant of an ellipsis
   parataxis: clause set beside another
   punct: punctuation
@@ -117,6 +118,7 @@ verdicts:
   ours is lower: [differs in size, "▼"]
   refuted: [fails, "✗"]
   consistent, not isolated: [stays open, "≈"]
+  depends on the set-up: [stays open, "±"]
   inconclusive: [stays open, "?"]
   at baseline: [stays open, "="]
   not run: [not tested, "–"]

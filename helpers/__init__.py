@@ -21,7 +21,6 @@ _HOMES = {
     "agreement_pairs": "library.behaviour.pairing",
     "ask": "library.prompting.asking",
     "compare": "library.anomaly.edges",
-    "control_task": "library.probing.control",
     "direction": "library.behaviour.directions",
     "draw": "library.probing.parsing",
     "drop": "library.anomaly.edges",

@@ -1,10 +1,14 @@
 """What several test files share."""
 
+import ast
+import re
 import subprocess
 import sys
 from itertools import permutations
 from pathlib import Path
+from types import ModuleType
 
+import nbformat
 from hypothesis import strategies as st
 
 from helpers.library.corpus.sentence import Sentence
@@ -58,3 +62,21 @@ def colorless(*arguments, **options):
 
 def parameters(**given):
     return [word for name, value in given.items() for word in ("-p", f"{name}={value}")]
+
+
+def definitions(chapter, name):
+    """A chapter's imports, with the functions and constants of the cell that defines `name`."""
+    [path] = (ROOT / "notebooks").glob(f"{chapter:02}_*.ipynb")
+    kept = []
+    for source in (c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code"):
+        for node in ast.parse(source).body:
+            text = ast.get_source_segment(source, node)
+            defines = f"def {name}(" in source and re.match(r"def |[A-Z_]+ = ", text)
+            kept += [text] if defines or isinstance(node, ast.Import | ast.ImportFrom) else []
+    return "\n".join(kept) + "\n"
+
+
+def defined_with(chapter, name):
+    module = ModuleType(name)
+    exec(definitions(chapter, name), vars(module))
+    return module

@@ -8,20 +8,25 @@ on:
 permissions:
   contents: read
 
+# A newer push stops a pull request's run. On main they take turns, so that none is cut off while it publishes.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.ref != 'refs/heads/main' }}
+
 jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
-          node-version: "22"
-      - uses: actions/cache@v4
+          node-version: "24"
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/huggingface
           key: models-${{ hashFiles('data/profiles.yaml') }}
@@ -31,7 +36,7 @@ jobs:
         env:
           COLORLESS_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
       - run: make live
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -47,4 +52,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

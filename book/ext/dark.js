@@ -1,9 +1,12 @@
 // The colours of a Vega-Lite spec, for a dark page. Hues stay, so that captions still hold.
 
 const PALE = "#e3e6ea";
+// Made paler by one rule, the two blues of the palette would look alike.
+const BLUES = { "#0072B2": "#4472ff", "#56B4E9": "#8fe6ff" };
 const GREYS = { white: "#ffffff", black: "#000000" };
 
 function forDark(colour) {
+  if (BLUES[colour]) return BLUES[colour];
   const digits = (GREYS[colour] ?? colour).match(/^#([\da-f]{3}|[\da-f]{6})$/i)?.[1];
   if (!digits) return colour;
   const rgb = digits.match(digits.length === 3 ? /./g : /../g).map((d) => parseInt(d.padEnd(2, d), 16));

@@ -59,6 +59,16 @@ function narrowLegends(panel, rows, width) {
   }
 }
 
+// A tree's words move together, as far as smaller letters allow.
+function closer(tree, room) {
+  if (tree.width + 20 <= room) return;
+  tree.padding = 2;
+  tree.width = Math.max(0.77 * tree.width, room - 10);
+  for (const { mark } of parts(tree)) {
+    if (mark?.fontSize) mark.fontSize = Math.max(10, mark.fontSize - 1.5);
+  }
+}
+
 // `room` is the page's width, and `width` that of the area inside the axes.
 function narrow(spec, room, width) {
   const rows = Object.values(spec.datasets ?? {}).flat();
@@ -72,14 +82,19 @@ function narrow(spec, room, width) {
       }
     }
     if (part.columns) part.columns = 1;
-    if (part.title) {
+    // A title that follows a menu has its texts in a parameter.
+    const points = part.params?.find((param) => param.name === "points");
+    const rewrap = (text) => wrapped(text, (room - 20) / 7.6);
+    if (points) points.value = points.value.map(rewrap);
+    if (part.title && !part.title.text?.expr) {
       const title = part.title.text ? part.title : { text: part.title };
-      part.title = { ...title, text: wrapped(title.text, (room - 20) / 7.6), frame: "bounds" };
+      part.title = { ...title, text: rewrap(title.text), frame: "bounds" };
     }
   }
   for (const panel of panels(spec)) {
     narrowLegends(panel, rows, Math.min(width, room - 50));
-    // A tree or a grid of numbers can hardly be squeezed, so it scrolls.
+    // A tree or a grid of numbers can be squeezed only a little, and then it scrolls.
+    if (spec.usermeta?.picture === "tree") closer(spec, room);
     if (panel.width?.step) panel.width.step = Math.min(panel.width.step, 52);
     if (spec.usermeta?.picture === "tree" || panel.width?.step) continue;
     namesAbove(panel, rows, width);

@@ -23,14 +23,16 @@ PANEL = """<div class="live mathjax_ignore tex2jax_ignore" data-examples="{examp
 <div class="live-controls">
 <button type="button" class="live-load" hidden></button>
 <progress class="live-progress" aria-label="Loading the model" hidden></progress>
+<button type="button" class="live-cancel" hidden>Cancel</button>
 <button type="button" class="live-next" hidden>Another example</button>
+<button type="button" class="live-own" hidden>Back to yours</button>
 <p class="live-status" role="status"><noscript>The trees need JavaScript.</noscript></p>
 </div>
 </div>"""
 
 
 def panel(examples: list[list[dict[str, Any]]]) -> str:
-    titles = ("A sentence", "Its nonsense twin")
+    titles = ("An English sentence", "Its nonsense twin")
     sides = [
         SIDE.format(title=title, text=html.escape(tree["text"]))
         for title, tree in zip(titles, examples[0], strict=True)

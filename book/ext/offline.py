@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import vl_convert
+from docutils import nodes
 from sphinx.application import Sphinx
 
+from helpers.library.corpus.sheets import as_csv
+from helpers.library.pictures import specs
 from helpers.library.store import atomic, cache
-from helpers.machinery.running import figures
 
 VEGA_LITE = "application/vnd.vegalite.v5+json"
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -48,7 +50,7 @@ def rewrite_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
         data.pop(WIDGET, None)
         if spec := data.get(VEGA_LITE):
             name = f"{Path(docname).name}-{next(numbers):02}"
-            atomic.write(Path(app.outdir) / "figures" / f"{name}.csv", figures.as_sheet(spec))
+            atomic.write(Path(app.outdir) / "figures" / f"{name}.csv", as_csv(specs.sheet(spec)))
             escaped = html.escape(json.dumps(spec, separators=(",", ":")))
             output["data"] = {"text/html": CHART.format(name=name, spec=escaped)}
     source[0] = json.dumps(notebook)
@@ -76,10 +78,31 @@ def choose_scripts(
 ) -> None:
     if "data-spec=" in context.get("body", ""):
         app.add_js_file("charts.js", loading_method="defer")
+    if page == "search":
+        app.add_js_file("searching.js", loading_method="defer")
     # Thebe is not used, and its settings are declared twice, which is an error in the console.
     for name in ("script_files", "css_files"):
         files = context.get(name, [])
         files[:] = [f for f in files if "thebe" not in f"{f.filename}{f.attributes}".lower()]
+
+
+def index_prose(app: Sphinx) -> None:
+    """Keep parameters and folded code out of the search's index."""
+    builder: Any = app.builder
+    whole = builder.index_page
+
+    def index_page(name: str, tree: nodes.document, title: str) -> None:
+        tree = tree.deepcopy()
+        for part in list(tree.findall(nodes.container)):
+            if "cell_input" in part["classes"] and "tag_hide-input" in _classes_above(part):
+                part.clear()
+        whole(name, tree, title)
+
+    builder.index_page = index_page
+
+
+def _classes_above(node: nodes.Element) -> list[str]:
+    return [*node.parent.get("classes", []), *_classes_above(node.parent)] if node.parent else []
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -87,5 +110,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
         app.add_js_file(script, loading_method="defer")
     app.connect("source-read", rewrite_outputs)
     app.connect("builder-inited", write_scripts)
+    app.connect("builder-inited", index_prose)
     app.connect("html-page-context", choose_scripts, priority=900)
     return {"parallel_read_safe": True}

@@ -18,13 +18,16 @@ for (const root of document.querySelectorAll(".live")) {
   const isCurrent = (side) => side.box.value === side.text;
   let shown = 0;
   let model = null;
-  let typed = null; // what the reader wrote, kept while the model is out of order
+  // What the reader wrote belongs to this entry of the history, so it outlasts a reload and Back.
+  let typed = history.state?.typed ?? null;
+  const showsTyped = () => sides.every((side, i) => side.box.value === typed?.[i]);
+  const remember = () => history.replaceState({ ...history.state, typed }, "");
 
   function enter(state, status) {
     root.dataset.state = state;
     part("status").textContent = status;
     part("load").hidden = !["idle", "failed"].includes(state);
-    part("progress").hidden = state !== "loading";
+    part("progress").hidden = part("cancel").hidden = state !== "loading";
     for (const { box } of sides) box.readOnly = ["absent", "failed"].includes(state);
     draw();
   }
@@ -77,6 +80,7 @@ for (const root of document.querySelectorAll(".live")) {
       side.box.style.height = `${side.box.scrollHeight + 2}px`;
     }
     part("verdict").textContent = verdict(found);
+    part("own").hidden = !typed || showsTyped() || sides[0].box.readOnly;
   }
 
   function showExample(number) {
@@ -88,11 +92,15 @@ for (const root of document.querySelectorAll(".live")) {
     draw();
   }
 
+  function showTyped() {
+    typed?.forEach((text, i) => (sides[i].box.value = text));
+    draw();
+    sides.forEach(read);
+  }
+
   function fail(error) {
     model?.close();
     model = null;
-    const own = sides.some((side, i) => side.box.value !== examples[shown][i].text);
-    if (own) typed = sides.map((side) => side.box.value);
     showExample(shown);
     part("load").textContent = "Try again";
     const reason = error.message.replace(/\.$/, "");
@@ -118,10 +126,9 @@ for (const root of document.querySelectorAll(".live")) {
   }
 
   async function load(files, bytes) {
-    typed?.forEach((text, i) => (sides[i].box.value = text));
-    typed = null;
     Object.assign(part("progress"), { value: 0, max: bytes });
     const afresh = root.dataset.state === "failed";
+    if (afresh) showTyped();
     enter("loading", "Loading the model.");
     const onProgress = (loaded) => {
       part("progress").value = loaded;
@@ -132,6 +139,10 @@ for (const root of document.querySelectorAll(".live")) {
     let starting;
     try {
       starting = new LiveModel();
+      part("cancel").onclick = () => {
+        starting.close();
+        offer(files);
+      };
       await starting.load(files, { afresh, onProgress });
     } catch (error) {
       starting?.close();
@@ -139,7 +150,7 @@ for (const root of document.querySelectorAll(".live")) {
     }
     model = starting;
     for (const side of sides) side.text = null; // the examples too are now read here
-    enter("ready", "The model is running in your browser. Edit either sentence.");
+    enter("ready", "The model is running in your browser. Edit either sentence, in English.");
     sides.forEach(read);
   }
 
@@ -147,15 +158,20 @@ for (const root of document.querySelectorAll(".live")) {
     const bytes = Object.values(files).reduce((sum, file) => sum + file.bytes, 0);
     part("load").textContent = `Load the model (${megabytes(bytes)} MB)`;
     part("load").onclick = () => load(files, bytes);
-    enter("idle", "Load it to try your own sentences. They never leave your browser.");
+    enter("idle", "Load it to try your own English. Your sentences never leave your browser.");
   }
 
   for (const side of sides) {
     side.box.oninput = () => {
+      typed = sides.map(({ box }) => box.value);
       draw();
       clearTimeout(side.timer);
-      side.timer = setTimeout(() => read(side), PAUSE);
+      side.timer = setTimeout(() => {
+        remember();
+        read(side);
+      }, PAUSE);
     };
+    side.box.onchange = remember;
     side.box.onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
@@ -164,6 +180,7 @@ for (const root of document.querySelectorAll(".live")) {
   }
   part("next").hidden = examples.length < 2;
   part("next").onclick = () => showExample(shown + 1);
+  part("own").onclick = showTyped;
   let width = root.clientWidth;
   new ResizeObserver(() => {
     if (root.clientWidth !== width) requestAnimationFrame(draw);
@@ -171,7 +188,11 @@ for (const root of document.querySelectorAll(".live")) {
   }).observe(root);
 
   showExample(0);
-  LiveModel.files().then(offer, ({ message }) =>
-    enter("absent", `${BEFOREHAND} The live model is off: ${message}.`),
+  LiveModel.files().then(
+    (files) => {
+      offer(files);
+      showTyped();
+    },
+    ({ message }) => enter("absent", `${BEFOREHAND} The live model is off: ${message}.`),
   );
 }

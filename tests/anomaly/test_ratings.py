@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from support import INPUTS
+from support import INPUTS, defined_with
 
 from helpers import InputError
 from helpers.library.anomaly import ratings, rewriting
@@ -34,11 +34,12 @@ def test_agreement_worked_out_by_hand():
         for i, rating in enumerate(own)
     ]
     rated = pd.DataFrame(rows, columns=["rater", "pair", "rating", "attention", "twin"])
-    [kappa] = ratings.agreement(rated, 4).itertuples()
+    chapter = defined_with(3, "rater_agreement")
+    [kappa] = chapter.rater_agreement(rated, 4).itertuples()
     assert (kappa.plain, kappa.weighted, kappa.at_threshold) == pytest.approx(
         (0.2, 1 - 4.25 / 7.25, 0.5)
     )
-    assert ratings.attention(rated, 4).caught.tolist() == [1, 0]
+    assert chapter.attention_checks(rated, 4).caught.tolist() == [1, 0]
     assert ratings.accepted(rated, 4) == [0, 1]
 
 
@@ -77,7 +78,7 @@ def test_the_format_cell_is_a_number_like_any_other(tmp_path):
 
 @pytest.mark.parametrize("size, pairs, checks", [(40, 20, 5), (21, 13, 4), (3, 1, 1), (1, 1, 0)])
 def test_a_demonstration_repeats_no_sentence(size, pairs, checks):
-    shown = ratings.demonstration(ORIGINALS[:size] * 2, TWINS[:size] * 2)
+    shown = defined_with(3, "demonstration").demonstration(ORIGINALS[:size] * 2, TWINS[:size] * 2)
     assert shown["first"].is_unique and shown.second.is_unique
     assert ((~shown.attention).sum(), shown.attention.sum()) == (pairs, checks)
 

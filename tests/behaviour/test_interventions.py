@@ -181,7 +181,7 @@ def test_the_dial_turns_a_real_models_verb_at_any_value(english):
     number = helpers.direction(model, english.sentences, "NOUN:Number", layer=4)
     for text in ("The key to the cabinets is rusty.", "She likes apples.", "The dog barks at me."):
         found = dial.shares(model, number, text, [-1, 0.3, 3])
-        low, middle, high = found.query("number == 'plural'").probability
+        low, middle, high = found.probability.iloc[3:]  # of the plural
         assert low < middle < high and high - low > 0.1
 
 

@@ -1,3 +1,4 @@
+import html
 import math
 import re
 import shlex
@@ -8,9 +9,9 @@ import pandas as pd
 import pytest
 import vl_convert
 
-from helpers.library.pictures import charts, style
+from helpers.library.pictures import charts, specs, style
 from helpers.machinery.display import exercises, page
-from helpers.machinery.running import figures
+from helpers.machinery.running import outputs
 from helpers.machinery.running.settings import parse_assignments, resolve
 
 
@@ -68,14 +69,24 @@ def test_a_run_saves_each_figure_with_its_choice_and_all_its_data(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
     for name in ("08_x-02.svg", "08_x-mine.svg"):
         (tmp_path / name).write_text("earlier")
-    figures.save(notebook, "08_x", tmp_path)
+    outputs.save_figures(notebook, "08_x", tmp_path)
     made = [f"08_x-01.{ending}" for ending in ("csv", "pdf", "png", "svg")]
     assert sorted(path.name for path in tmp_path.iterdir()) == [*made, "08_x-mine.svg"]
     assert (tmp_path / "08_x-01.pdf").read_bytes().startswith(b"%PDF")
     assert "model: =big" in (tmp_path / "08_x-01.svg").read_text()
     table = pd.read_csv(tmp_path / "08_x-01.csv")
+    assert [*table][3:] == ["value", "low", "high", "unit"] and {*table.unit} == {"Accuracy"}
     assert table.model.tolist() == ["'=big", "'=big", "small", "small"]
     assert table.value.tolist() == pytest.approx(SCORES.value.tolist(), abs=1e-6)
+
+
+@pytest.mark.parametrize("choice, said", [(0, "Big is ahead"), (1, 'Small says "]" here')])
+def test_a_title_follows_its_menu(choice, said):
+    chart = charts.estimates(SCORES, "task", "Accuracy", colour="source", menu="model")
+    spec = charts.titled(chart, {"small": 'Small says "]" here', "=big": "Big is ahead"}).to_dict()
+    specs.controls(spec)[0]["value"] = choice
+    svg = html.unescape(vl_convert.vegalite_to_svg(spec))
+    assert [text for text in ("Big is ahead", 'Small says "]" here') if text in svg] == [said]
 
 
 def test_a_downloaded_table_has_numbers_in_columns_of_their_own():

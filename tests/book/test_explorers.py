@@ -10,6 +10,7 @@ import papermill
 import pytest
 import vl_convert
 from nbformat.sign import NotebookNotary
+from support import defined_with
 
 import helpers
 from helpers.library.anomaly import rewriting
@@ -18,7 +19,7 @@ from helpers.library.corpus.datasets import showcase
 from helpers.library.pictures import arcs, specs, style
 from helpers.library.probing import trees
 from helpers.library.store import paths
-from helpers.machinery.display import calculator, controls, explorers, twin_trees, typed
+from helpers.machinery.display import controls, explorers, twin_trees, typed
 from helpers.machinery.running import lab, outputs
 
 CHEF = showcase()[0]  # The chef baked the tastiest pizza.
@@ -76,9 +77,9 @@ def test_a_shuffled_twin_with_the_same_tree_loses_nothing():
 @pytest.mark.parametrize("layer, score", [(0, 3), (1, 5), (2, 5)])
 def test_the_books_explorer_shows_one_layer_and_stores_a_row_once(monkeypatch, layer, score):
     shown = []
-    monkeypatch.setattr(explorers, "both", lambda live, static, caption: shown.append(static))
+    monkeypatch.setattr(controls, "both", lambda live, static, *_: shown.append(static))
     by_layer = {0: ASTRAY, 1: Reader(CHEF.heads), 2: Reader(CHEF.heads)}
-    explorers.twin_explorer(
+    defined_with(5, "twin_explorer").twin_explorer(
         by_layer, None, lambda *_, **__: [TWIN], [CHEF], ["llr"], "", "upos", ""
     )
     [chart] = shown
@@ -151,12 +152,18 @@ def test_a_text_that_cannot_be_drawn(text, cause):
 
 
 @pytest.mark.parametrize(
-    "second, cause", [("wug", "“wug” is unknown"), ("hot tea", "one word"), ("Strong", "same word")]
+    "second, cause",
+    [
+        ("wug", "“wug” is unknown"),
+        ("don’t", "as “do” and “n't”"),
+        ("hot tea", "one word"),
+        ("Strong", "same word"),
+    ],
 )
 def test_the_calculator_scores_only_two_known_words(second, cause):
     counts = Counts([["strong", "tea"], ["hot", "tea"]])
     with pytest.raises(helpers.InputError, match=cause):
-        list(calculator.two_words(counts, "strong", second))
+        list(defined_with(2, "two_words").two_words(counts, "strong", second))
 
 
 def test_a_panel_is_busy_while_it_works_and_drops_a_stale_picture():
@@ -200,3 +207,16 @@ def test_the_lab_trusts_only_unedited_notebooks(tmp_path, monkeypatch, folder):
     kept, edited = (nbformat.read(tmp_path / folder / f"{n}.ipynb", 4) for n in ("kept", "edited"))
     assert NotebookNotary().check_signature(kept) and not NotebookNotary().check_signature(edited)
     assert edited.cells[0].source == "mine"
+
+
+def test_an_interrupted_panel_says_so_and_works_again():
+    def draw(text):
+        if text == "slow":
+            raise KeyboardInterrupt
+        yield arcs.draw(arcs.tree_rows(CHEF))
+
+    box = widgets.Text("slow")
+    panel = controls.Panel(draw, text=box).redraw()
+    assert "Stopped" in panel.remarks.value and not panel.status.value
+    box.value = "quick"
+    assert len(panel.picture.outputs) == 1 and not panel.remarks.value

@@ -16,7 +16,7 @@ import pytest
 import vl_convert
 from playwright.sync_api import expect
 from scipy.special import softmax
-from support import ROOT
+from support import ROOT, defined_with, definitions
 
 from helpers.library.anomaly import ratings, rewriting
 from helpers.library.corpus import datasets
@@ -25,6 +25,7 @@ from helpers.library.prompting import asking, splits, tasks, training
 from helpers.library.prompting.methods import Asking
 from helpers.machinery.display import playground, question_form, rating_form
 
+CHAPTER = defined_with(8, "guesses")
 ORIGINALS = datasets.showcase()
 TWINS = [rewriting.rewrite(s, {1: ("zebra", "zebra")}, english=True) for s in ORIGINALS]
 SURVEY = ratings.survey(ORIGINALS, TWINS, 1)
@@ -43,12 +44,12 @@ def plain(tiny):
 
 @pytest.fixture(scope="module")
 def guesses(plain):
-    return playground.guesses(TASKS, plain)
+    return CHAPTER.guesses(TASKS, plain)
 
 
 @pytest.fixture
 def form(guesses, plain):
-    return playground._live(guesses, TASKS, plain, quote=False)
+    return CHAPTER.question_box(guesses, TASKS, plain, quote=False)
 
 
 def shown_shares(form):
@@ -111,35 +112,33 @@ def test_page_and_form_open_on_the_same_fine_tuned_answer(form, guesses, plain):
     assert first.pattern.startswith("fine-tuned") and form.trained.value
     opening = guesses.head(3).set_index("label").probability
     assert shown_shares(form) == pytest.approx(opening.to_dict(), abs=0.02)
-    assert f"the model says {opening.idxmax()}" in drawn(playground._static(guesses))
+    assert f"the model says {opening.idxmax()}" in drawn(CHAPTER.guesses_chart(guesses))
     assert form.feature.options == ("German gender", "German noun number", "German case")
 
 
 def test_the_pages_words_follow_its_menus_and_own_up_to_a_mistake(guesses):
     wrong = guesses.assign(probability=(guesses.label == "plural").astype(float))
     menus = {"feature": "German noun number", "pattern": "not fine-tuned, a question"}
-    text = drawn(playground._static(wrong), **menus)
+    text = drawn(CHAPTER.guesses_chart(wrong), **menus)
     assert "German noun number of “Hund”: the model says plural, but it is singular." in text
     assert "The number of" in text and "gender" not in text and "commonest label" in text
 
 
 def test_other_tasks_are_quoted_only_if_that_is_allowed(plain):
     other = [replace(TASKS[0], language="own")]
-    assert playground.guesses(other, plain).empty
-    assert set(playground.guesses(other, plain, quote=True).word) <= set(
-        plain(TASKS[0]).data.dev.word
-    )
+    assert CHAPTER.guesses(other, plain).empty
+    assert set(CHAPTER.guesses(other, plain, quote=True).word) <= set(plain(TASKS[0]).data.dev.word)
 
 
 @pytest.mark.parametrize("quote", [False, True])
 def test_no_item_of_a_sheet_is_on_the_page_or_in_the_form_unless_allowed(plain, quote):
     offered = [*TASKS, replace(TASKS[0], language="own")]
-    answers = playground.guesses(offered, plain, quote=quote)
-    form = playground._live(answers, offered, plain, quote)
+    answers = CHAPTER.guesses(offered, plain, quote=quote)
+    form = CHAPTER.question_box(answers, offered, plain, quote)
     form.feature.value = "own noun number"
     items = set(plain(TASKS[0]).data.dev.sentence)
     assert (form.sentence.value in items) == quote
-    page = json.dumps(playground._static(answers).to_dict(), ensure_ascii=False)
+    page = json.dumps(CHAPTER.guesses_chart(answers).to_dict(), ensure_ascii=False)
     assert "Ich gebe dem Hund" in page and not any(item in page for item in items)
 
 
@@ -166,7 +165,7 @@ def test_each_place_of_a_repeated_word_is_asked_about(form, plain):
 
 
 def test_a_word_is_typed_where_there_are_no_spaces(guesses, plain):
-    form = playground._live(guesses, [*TASKS, replace(TASKS[0], language="own")], plain, False)
+    form = CHAPTER.question_box(guesses, [*TASKS, replace(TASKS[0], language="own")], plain, False)
     form.feature.value = "own noun number"
     form.sentence.value, form.phrase.value = "猫が魚を食べた。", "魚"
     form.redraw()
@@ -216,6 +215,19 @@ def test_a_late_click_rates_no_other_pair(rater, tmp_path):
     assert stored(tmp_path) == [("rater-1", 1, 4)]
 
 
+def test_only_a_single_digit_of_the_scale_rates(rater, tmp_path):
+    for typed in ("x", "44", "9", "4"):
+        rater.keys.value = typed
+    assert stored(tmp_path) == [("rater-1", 1, 4)] and not rater.keys.value
+
+
+def test_the_only_rater_is_remembered(rater, tmp_path):
+    rater.rater.value = "Ana"
+    scale(rater)[4].click()
+    again = rating_form.RatingForm(SURVEY.head(3), tmp_path)
+    assert again.rater.value == "Ana" and "Pair 2 of" in again.card.children[0].value
+
+
 def test_back_changes_a_rating_even_after_the_last_pair(rater, tmp_path):
     for rating in (5, 4, 3):
         scale(rater)[rating].click()
@@ -250,20 +262,21 @@ def test_what_cannot_be_saved_says_so(rater, tmp_path, name, cause):
 
 def test_the_page_shows_a_long_pair_whole_and_hides_its_key():
     pair = SURVEY.head(1).assign(first="many words " * 30 + "end.", second="<b>$x$</b>")
-    text = drawn(rating_form._static(pair))
+    text = drawn(defined_with(3, "trials_chart").trials_chart(pair))
     assert pair["first"][0] in text and "&lt;b&gt;$x$" in text
     assert "real pair" not in text and "attention" not in text
 
 
 CELLS = [
-    """
+    definitions(3, "trials_chart")
+    + """
 from pathlib import Path
-import pandas as pd
-from helpers.machinery.display import playground, rating_form
 survey = pd.read_csv("survey.csv")
-rating_form.rating_explorer(survey, survey, Path("ratings"), "Ratings.")
+live = partial(rating_form.RatingForm, survey, Path("ratings"))
+controls.both(live, trials_chart(survey), "Ratings.")
 """,
-    """
+    definitions(8, "guesses")
+    + """
 import time
 import helpers
 from helpers.library.prompting import asking, tasks
@@ -276,7 +289,8 @@ def when_let(task):
     return asking.usual_asking(helpers.Model(Path("model").read_text()), task, 32)
 
 answers = pd.read_csv("guesses.csv")
-playground.prompt_explorer(answers, offered, when_let, "Questions.")
+live = partial(question_box, answers, offered, when_let, False)
+controls.both(live, guesses_chart(answers), "Questions.")
 """,
 ]
 
@@ -320,7 +334,8 @@ def lab(browser, tiny, guesses, tmp_path_factory):
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
         failed = page.get_by_text("Traceback")
         expect(page.get_by_role("button", name="Ask", exact=True).or_(failed)).to_be_visible()
-        expect(page.get_by_text("Questions.", exact=True).or_(failed).last).to_be_visible()
+        expect(page.get_by_text("Questions.", exact=True).or_(failed).last).to_be_attached()
+        expect(page.get_by_text("Questions.", exact=True)).to_be_hidden()  # the saved picture's
         assert not failed.count()
         yield *page.locator(".jp-CodeCell .jp-OutputArea:has(.widget-vbox)").all(), home
         page.close()
@@ -370,6 +385,14 @@ def test_in_a_browser_a_rating_belongs_to_the_pair_on_screen(lab):
     at_pair(cell, 1)
     expect(name).to_have_value("Ana")
     assert stored(home / "ratings") == [("Ana", 3, 5), ("rater-1", 1, 4), ("rater-1", 2, 3)]
+
+    cell.get_by_placeholder("rate with the keys").click()
+    cell.page.keyboard.type("22")  # a key that bounces
+    at_pair(cell, 2)
+    expect(cell.get_by_placeholder("rate with the keys")).to_be_focused()
+    cell.page.keyboard.type("1")
+    at_pair(cell, 4)
+    assert stored(home / "ratings")[:3] == [("Ana", 1, 2), ("Ana", 2, 1), ("Ana", 3, 5)]
 
 
 @pytest.mark.slow

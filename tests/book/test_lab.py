@@ -11,44 +11,38 @@ import time
 import nbformat
 import pytest
 from playwright.sync_api import expect
-
-from helpers.library.store import paths
+from support import definitions
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=180_000)
 
-[OF_ERRORS] = (
-    cell
-    for cell in nbformat.read(paths.NOTEBOOKS / "06_errors.ipynb", 4).cells
-    if "def error_explorer" in cell.source
-)
 # These run in the first notebook's kernel, which has the model loaded.
 EXPLORERS = [
-    """
+    definitions(5, "twin_explorer")
+    + """
 from functools import partial
 import helpers
 from helpers.library.anomaly import twins
 from helpers.library.anomaly.conditions import Substituter
 from helpers.library.corpus.datasets import showcase
 from helpers.library.store.paths import PROBES
-from helpers.machinery.display import calculator, explorers
 bank, shown = twins.word_bank(helpers.load_treebank("sample")), showcase()[:6]
 make, spacy = partial(helpers.twins, bank=bank), "en_core_web_sm"
 load = lambda name: helpers.load_probe(PROBES / f"bert-base-cased-{name}.safetensors")
 by_layer = {n: load(f"distance-0{n}") for n in (0, 7)}
 kinds = ["llr", "jabberwocky"]
-explorers.twin_explorer(by_layer, load("depth-07"), make, shown, kinds, spacy, "upos", "twins")
+twin_explorer(by_layer, load("depth-07"), make, shown, kinds, spacy, "upos", "twins")
 """,
-    'calculator.llr_explorer(Substituter(bank), shown, spacy, 0, "llr")',
-    f"""
-import pandas as pd
-from helpers.library.pictures import names
-{OF_ERRORS.source.partition("before, after =")[0]}
+    definitions(2, "llr_explorer") + 'llr_explorer(Substituter(bank), shown, spacy, 0, "llr")',
+    definitions(6, "error_explorer")
+    + """
 lost = mistakes(by_layer[7], shown, make(shown, condition="jabberwocky"), "upos")
 error_explorer(by_layer[7], lost, "upos", "errors")
 """,
+    'controls.notice("Moved some results.")',
+    "import time\nprint('asleep')\ntime.sleep(600)",
 ]
-TOUR, TWINS, CALCULATOR, ERRORS = 1, 3, 4, 5  # among the code cells
+TOUR, TWINS, CALCULATOR, ERRORS, NOTICE, SLOW = 1, 3, 4, 5, 6, 7  # among the code cells
 NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
 PICTURE = "[...cell.querySelectorAll('.colorless-live canvas')].map(c => c.toDataURL()).join()"
 
@@ -196,13 +190,32 @@ def test_an_unknown_word_gets_no_score_and_stays_text(lab):
     expect(cell.locator("canvas:visible")).to_have_count(1)
 
 
+def test_a_notice_and_an_interrupt_are_no_errors(lab):
+    run_cell(lab, NOTICE)
+    expect(cell_of(lab, NOTICE).get_by_role("note")).to_have_text("Moved some results.")
+    cell_of(lab, SLOW).locator(".jp-InputPrompt").click()
+    lab.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
+    expect(cell_of(lab, SLOW).locator(".jp-OutputArea")).to_contain_text("asleep")
+    lab.evaluate("void jupyterapp.commands.execute('notebook:interrupt-kernel')")
+    expect(cell_of(lab, SLOW).get_by_role("note")).to_contain_text("Stopped.")
+    assert not lab.locator("[data-mime-type$=stderr]").count()
+
+
+def test_a_link_leads_to_the_glossary(browser, address):
+    page = opened(browser, address.replace("/?", "/lab/workspaces/other/tree/01_datasets.ipynb?"))
+    page.locator(".jp-Notebook").get_by_role("link", name="glossary").first.click()
+    expect(page.locator(".jp-MarkdownViewer").get_by_text("Kinds of twin")).to_be_visible()
+    page.close()
+
+
 def test_a_reopened_notebook_shows_its_charts_and_no_error(lab, browser, address):
     """This ends the kernel, so it comes last."""
     lab.evaluate(f"{NOTEBOOK}.context.save()")
     lab.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
     page = opened(browser, address)
-    expect(page.get_by_text("model not found")).to_have_count(4)  # so the notebook is trusted
+    expect(page.get_by_text("model not found")).to_have_count(6)  # so the notebook is trusted
     expect(page.get_by_text("model not found").filter(visible=True)).to_have_count(0)
+    expect(cell_of(page, NOTICE).locator(".jp-OutputArea")).not_to_contain_text("Moved")
     for number in (TOUR, TWINS, CALCULATOR, ERRORS):
         expect(cell_of(page, number).locator("canvas:visible")).to_have_count(1)
         expect(cell_of(page, number).get_by_text("the saved picture")).to_be_visible()

@@ -7,11 +7,12 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 
 from helpers import InputError
 from helpers.library import verdicts
-from helpers.machinery.display import ledger
+from helpers.library.pictures.names import LISTED
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import findings, outputs
 from helpers.machinery.running.chapters import CHAPTERS
 
+KINDS, VERDICTS = LISTED["kinds_of_verdict"], LISTED["verdicts"]
 SECTIONS = [(name, heading) for name, chapter in CHAPTERS.items() for heading in chapter.findings]
 
 
@@ -59,18 +60,18 @@ def test_every_verdict_of_the_rules_has_a_look():
     with open(verdicts.__file__, encoding="utf-8") as file:
         returns = "".join(line for line in file if line.lstrip().startswith("return"))
     given = set(re.findall(r'"([^"]+)"', returns))
-    assert {"replicates", "refuted"} <= given <= set(ledger.VERDICTS)
+    assert {"replicates", "refuted"} <= given <= set(VERDICTS)
 
 
 def test_kinds_of_verdict_differ_in_more_than_colour():
-    signs = pd.DataFrame(ledger.VERDICTS.values(), columns=["kind", "sign"])
+    signs = pd.DataFrame(VERDICTS.values(), columns=["kind", "sign"])
     assert signs.groupby("sign").kind.nunique().max() == 1
-    assert len({look.shape for look in ledger.KINDS.values()}) == len(ledger.KINDS)
+    assert len({shape for *_, shape in KINDS.values()}) == len(KINDS)
 
 
-@pytest.mark.parametrize("kind", ledger.KINDS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_white_letters_can_be_read_on_a_badge(kind):
-    channels = [value / 255 for value in bytes.fromhex(ledger.KINDS[kind].ground[1:])]
+    channels = [value / 255 for value in bytes.fromhex(KINDS[kind][0][1:])]
     linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
     luminance = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
     assert 1.05 / (luminance + 0.05) >= 4.5  # WCAG's level AA

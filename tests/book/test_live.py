@@ -273,6 +273,35 @@ def test_a_failed_load_says_why_and_keeps_what_was_typed(browser, sites, address
     page.close()
 
 
+def test_typed_sentences_outlast_an_example_a_reload_and_back(browser, address):
+    page = visit(browser, f"{address}/live")
+    assert "English" in page.inner_text(".live-status")
+    box = page.locator(".live textarea").first
+    box.fill("Dogs bark.")
+    page.click(".live-next")
+    assert shows(page, examples()[1])
+    page.click(".live-own")
+    expect(box).to_have_value("Dogs bark.")
+    page.reload()
+    expect(box).to_have_value("Dogs bark.")
+    page.get_by_role("link", name="set-up page").click()
+    page.go_back()
+    expect(box).to_have_value("Dogs bark.")
+    page.close()
+
+
+def test_a_stalled_download_can_be_cancelled_and_begun_again(browser, address):
+    page = visit(browser, f"{address}/live")
+    page.route("**/probe.onnx*", lambda _: None)  # which never answers
+    page.click(".live-load")
+    page.click(".live-cancel")
+    assert page.get_attribute(".live", "data-state") == "idle"
+    page.unroute_all(behavior="ignoreErrors")
+    load(page)
+    assert page.get_attribute(".live", "data-state") == "ready"
+    page.close()
+
+
 def test_the_first_screen_has_trees_papers_and_findings(browser, address):
     page = visit(browser, f"{address}/live")
     findings = page.locator(".tag_findings li").all()

@@ -251,5 +251,5 @@ def test_a_chapter_has_exercises_and_says_how_to_start_its_explorers(chapter):
     cells = nbformat.read(chapter.source, 4).cells
     assert any("run.exercises(" in cell.source for cell in cells)
     for above, cell in pairwise(cells):
-        if re.search(r"_explorer\(|\b(playground|rating_form|dial)\.\w+\(", cell.source):
+        if re.search(r"controls\.both\(", cell.source):
             assert "**Live version.**" in above.source, cell.source

@@ -7,7 +7,7 @@ import pytest
 from helpers.machinery.running import chapters
 
 pytestmark = pytest.mark.slow
-PLAIN = ["book/setup", "book/glossary", "book/bibliography"]
+PLAIN = ["book/setup", "book/teaching", "book/glossary", "book/bibliography"]
 PAGES = ["book/index", *(f"notebooks/{chapter}" for chapter in chapters.CHAPTERS), *PLAIN]
 SMALLEST_TEXT = """() => Math.min(99, ...[...document.querySelectorAll(".chart svg text")].map(
     t => parseFloat(getComputedStyle(t).fontSize) * Math.hypot(t.getCTM().a, t.getCTM().b)

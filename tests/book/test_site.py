@@ -1,5 +1,6 @@
 """What a reader does with the published site: choose, go back, tap, save, and get the code."""
 
+import math
 import subprocess
 import sys
 import zipfile
@@ -45,8 +46,7 @@ def test_a_menu_and_its_chart_agree_after_back_and_after_a_change_of_theme(visit
     frame.locator("select").first.select_option(label="gpt2")
     page.wait_for_function("history.state?.charts")
     chosen = marks(frame)
-    assert chosen != first
-
+    assert chosen != first and "In gpt2, " in frame.locator(".role-title").text_content()
     page.get_by_role("link", name="Run it yourself").last.click()
     page.go_back()
     page.wait_for_function(DRAWN)
@@ -86,6 +86,39 @@ def test_a_chart_saves_what_was_chosen(visit):
     assert {"gpt2", "bert-base-cased"} <= set(
         pd.read_csv(saved(page, frame.get_by_text("CSV"))).model
     )
+
+
+def test_the_two_blues_differ_in_the_dark(visit):
+    frame = visit("notebooks/05_anomaly", color_scheme="dark").locator("#which-twins-hurt-most")
+    bars = frame.locator(".chart").first.locator(".role-mark.mark-rect > *")
+    plausible, matched, *_ = bars.evaluate_all("b => b.map(e => getComputedStyle(e).fill)")
+    assert math.dist(*(map(int, fill[4:-1].split(",")) for fill in (plausible, matched))) > 100
+
+
+def test_the_first_tree_of_chapter_5_fits_a_phone(visit):
+    chart = visit("notebooks/05_anomaly", viewport={"width": 390, "height": 800}).locator(".chart")
+    ends = chart.first.locator(".role-mark text").evaluate_all(
+        "t => t.map(e => e.getBoundingClientRect().right)"
+    )
+    box = chart.first.bounding_box()
+    assert len(ends) > 20 and max(ends) <= box["x"] + box["width"]
+
+
+def test_a_terms_first_use_leads_to_its_entry(visit):
+    page = visit("notebooks/12_agreement")
+    linked = [word.lower().removesuffix("s") for word in page.locator("a.term").all_inner_texts()]
+    assert len(linked) == len(set(linked))
+    assert {"probe", "edge", "layer", "piece", "twin", "attractor", "lstm"} <= set(linked)
+    page.locator("a.term", has_text="attractor").click()
+    assert page.inner_text(":target") == "Attractor"
+
+
+def test_search_quotes_prose(visit):
+    page = visit("search")
+    page.goto(f"{page.url}?q=treebank")
+    page.wait_for_function("document.querySelectorAll('.search .context').length > 5")
+    quoted = page.locator(".search .context").all_inner_texts()
+    assert not [text for text in quoted if "= None" in text or "the parameters" in text]
 
 
 def test_a_chapter_leads_to_its_notebook_and_the_repository(visit, published):

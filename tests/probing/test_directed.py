@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import tree
+from support import defined_with, tree
 
 import helpers
 from helpers.library.corpus import datasets
 from helpers.library.corpus.sentence import tree_fault
 from helpers.library.encoding import vectors
 from helpers.library.probing import metrics, parsing, scoring
-from helpers.library.probing.control import control_task
 
 TREES = datasets.showcase()
 
@@ -119,8 +118,8 @@ def test_a_probe_without_a_likelihood_has_no_code(tiny):
 
 
 def test_the_control_task_gives_trees_that_follow_from_word_types():
-    seen = {}
-    for real, fake in zip(TREES, map(control_task(TREES), TREES), strict=True):
+    seen, control_task = {}, defined_with(11, "control_task").control_task
+    for real, fake in zip(TREES, map(control_task(TREES, 0), TREES), strict=True):
         assert fake.words == real.words and tree_fault(fake.heads) is None
         assert len(metrics.gold_edges(fake)) == len(metrics.gold_edges(real))
         first, *middle, last = scored = metrics.scored(fake)
@@ -128,7 +127,7 @@ def test_the_control_task_gives_trees_that_follow_from_word_types():
             behaviour = [first, last, before].index(fake.heads[i] - 1), fake.relations[i]
             assert seen.setdefault(fake.words[i], behaviour) == behaviour
     assert {choice for choice, _ in seen.values()} == {0, 1, 2}
-    assert list(map(control_task(TREES, seed=1), TREES)) != list(map(control_task(TREES), TREES))
+    assert list(map(control_task(TREES, 1), TREES)) != list(map(control_task(TREES, 0), TREES))
 
 
 def test_the_default_probe_is_labelled():

@@ -66,7 +66,6 @@ def test_an_untrained_model_has_its_own_measurement(task, tiny):
 @pytest.mark.parametrize(
     "method, more, cause",
     [
-        ("in_place_plus", {}, "now called combined"),
         ("mask_befor", {}, "Did you mean 'mask_before'"),
         ("tree_own", {}, "only tasks that are built from a treebank"),
         ("question", {"verbalizer": "term"}, "Did you mean 'terms'"),

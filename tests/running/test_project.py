@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tomllib
 import zipfile
 
 import nbformat
 import publish
 import pytest
+from packaging.requirements import Requirement
 from support import ROOT
 
 from helpers.machinery import project
@@ -78,3 +80,12 @@ def test_a_notebooks_diff_shows_its_source_only(tmp_path):
     write("newer")
     shown = shell("git diff")
     assert "old source" in shown and "newer source" in shown and "picture" not in shown
+
+
+def test_no_dependency_would_replace_what_colab_needs():
+    lines = (ROOT / "tests" / "colab" / "versions.txt").read_text().splitlines()
+    colab = dict(line.split("==") for line in lines if not line.startswith("#"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = {own.name: own.specifier for own in map(Requirement, project["dependencies"])}
+    assert {"torch", "pandas", "ipykernel"} <= wanted.keys() & colab and "jupyterlab" not in wanted
+    assert not [name for name in wanted.keys() & colab if colab[name] not in wanted[name]]

@@ -25,6 +25,7 @@ from helpers.library.store import memo
 
 BAND = np.log(3)  # matched words are within a factor of three in frequency
 MIN_BAND = 4  # or else are the nearest few
+Finder = Callable[[Sentence], list[Gap]]
 ROUNDS = 3  # passes in which the chooser fills a sentence
 
 
@@ -87,12 +88,7 @@ class Substituter:
         )
 
     def draw(
-        self,
-        sentences: Sequence[Sentence],
-        gaps: Sequence[list[Gap]],
-        seed: int,
-        *,
-        signed: bool = False,
+        self, sentences: Sequence[Sentence], gaps: list[list[Gap]], seed: int, signed: bool = False
     ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """For each sentence, [candidates, gaps] pool indices, and each candidate's largest LLR."""
         every = [gap for own in gaps for gap in own]
@@ -119,13 +115,9 @@ def _take(arrays: Sequence[np.ndarray], places: np.ndarray) -> np.ndarray:
 
 
 def _least_related(
-    how: Substituter,
-    sentences: Sequence[Sentence],
-    gaps: list[list[Gap]],
-    seed: int,
-    *,
-    signed: bool,
+    how: Substituter, sentences: Sequence[Sentence], find: Finder, seed: int, signed: bool = False
 ) -> list[Sentence]:
+    gaps = list(map(find, sentences))
     picks, scores = how.draw(sentences, gaps, seed, signed=signed)
     if how.filter_first:  # a candidate that keeps the parse beats any that does not
         rows = zip(sentences, gaps, picks, strict=True)
@@ -138,36 +130,36 @@ def _least_related(
 
 
 def _any(
-    how: Substituter, sentences: Sequence[Sentence], gaps: list[list[Gap]], seed: int
+    how: Substituter, sentences: Sequence[Sentence], find: Finder, seed: int
 ) -> list[Sentence]:
+    gaps = list(map(find, sentences))
     picks, _ = how.draw(sentences, gaps, seed)
     return list(map(how.filled, sentences, gaps, [drawn[0] for drawn in picks]))
 
 
 def llr(how: Substituter, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
     """The paper's rule: the candidate whose most related pair of new words is least related."""
-    return _least_related(how, sentences, list(map(how.bank.gaps, sentences)), seed, signed=False)
+    return _least_related(how, sentences, how.bank.gaps, seed)
 
 
 def loose(how: Substituter, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
     """The paper's rule on the paper's bank: tag and category only, and rare words kept."""
-    gaps = list(map(how.bank.raw.gaps, sentences))
-    return _least_related(how, sentences, gaps, seed, signed=False)
+    return _least_related(how, sentences, how.bank.raw.gaps, seed)
 
 
 def random(how: Substituter, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
     """The first candidate, whatever its LLR."""
-    return _any(how, sentences, list(map(how.bank.gaps, sentences)), seed)
+    return _any(how, sentences, how.bank.gaps, seed)
 
 
 def matched(how: Substituter, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
     """Random words with about the original's frequency and number of pieces."""
-    return _any(how, sentences, list(map(how.matched_gaps, sentences)), seed)
+    return _any(how, sentences, how.matched_gaps, seed)
 
 
 def signed(how: Substituter, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
     """Matched words, with the lowest signed association."""
-    return _least_related(how, sentences, list(map(how.matched_gaps, sentences)), seed, signed=True)
+    return _least_related(how, sentences, how.matched_gaps, seed, signed=True)
 
 
 def plausible(how: Substituter, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:

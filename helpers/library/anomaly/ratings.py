@@ -1,20 +1,16 @@
 """Blind surveys of sentence pairs, and what raters' answers say."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import regex
-from sklearn.metrics import cohen_kappa_score
 
 from helpers.library.corpus import sheets
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.corpus.text import read_text
 from helpers.library.corpus.treebank import files_in
 from helpers.library.errors import InputError, check_format
 from helpers.library.store import paths
@@ -29,22 +25,11 @@ INSTRUCTIONS = (
     "Answer from 1 (nothing in common) to 5 (exactly the same)."
 )
 _BLIND = ["format", "block", "pair", "first", "second"]
-_KEYED = [*_BLIND, "attention", "twin"]
 
 
 def pair_id(first: str, second: str) -> str:
     """A name that gives nothing away. The letter keeps spreadsheets from reading a number."""
     return "p" + digest(first, second)[:10]
-
-
-def _trials(
-    originals: Sequence[Sentence], twins: Sequence[Sentence], block: int, pairs: list[list[int]]
-) -> list[tuple[object, ...]]:
-    rows: list[tuple[object, ...]] = []
-    for i, j in pairs:
-        first, second = originals[i].text, twins[j].text
-        rows.append((FORMAT, block, pair_id(first, second), first, second, i != j, i))
-    return rows
 
 
 def survey(
@@ -73,31 +58,10 @@ def survey(
             if unlike:
                 size = len(originals[i])
                 pairs.append((i, min(unlike, key=lambda j: abs(len(originals[j]) - size))))
-        rows += _trials(originals, twins, block + 1, rng.permutation(pairs).tolist())
-    return pd.DataFrame(rows, columns=_KEYED).drop_duplicates("pair")
-
-
-def demonstration(
-    originals: Sequence[Sentence], twins: Sequence[Sentence], seed: int = 0
-) -> pd.DataFrame:
-    """One block for a page to show, in which no sentence and no twin appears twice.
-
-    Each attention trial uses up two sentences, so fewer than 30 give a shorter block.
-    """
-    rng = np.random.default_rng(seed)
-    distinct = list({sentence.text: i for i, sentence in enumerate(originals)}.values())
-    left = rng.permutation(list({twins[i].text: i for i in distinct}.values())).tolist()
-    pairs = []
-    for _ in range(min(CHECKS, math.ceil((len(left) - 2) / 6))):
-        i = left.pop()
-        gaps = {j: abs(len(originals[j]) - len(originals[i])) for j in left}
-        unlike = [j for j in left if originals[j].heads != originals[i].heads]
-        j = min(unlike, key=gaps.__getitem__, default=i)
-        left = [k for k in left if k != j]
-        pairs.append((i, j))
-    pairs += [(i, i) for i in left[:PAIRS]]
-    rows = _trials(originals, twins, 1, rng.permutation(pairs).tolist())
-    return pd.DataFrame(rows, columns=_KEYED)
+        for i, j in rng.permutation(pairs).tolist():
+            first, second = originals[i].text, twins[j].text
+            rows.append((FORMAT, block + 1, pair_id(first, second), first, second, i != j, i))
+    return pd.DataFrame(rows, columns=[*_BLIND, "attention", "twin"]).drop_duplicates("pair")
 
 
 def export(form: pd.DataFrame, path: Path) -> Path:
@@ -204,12 +168,8 @@ def own_ratings(path: Path) -> dict[str, int]:
 
 
 def _whole_sheet(path: Path) -> pd.DataFrame:
-    """A rater's file with all its rows, and with any columns that they have added to a CSV."""
-    added = re.split(r'[,;\t|"\n]', read_text(path)) if path.suffix == ".csv" else []
-    spelt = (re.sub(r"[\s_-]+", "_", name.strip().casefold()) for name in added)
-    names = dict.fromkeys([*_BLIND, "rater", *spelt])
-    optional = [name for name in names if name not in ("", "pair", "rating")]
-    return sheets.read_sheet(path, ["pair", "rating"], optional=optional)
+    """A rater's file with all its rows, and with any columns that they have added."""
+    return sheets.read_table(path, [["pair", "rating"]]).rename(columns=sheets.column_name)
 
 
 def save_rating(path: Path, form: pd.DataFrame, pair: str, rating: int) -> None:
@@ -237,30 +197,6 @@ def faults(originals: Sequence[Sentence], twins: Sequence[Sentence], condition: 
     ids = [pair_id(s.text, t.text) for s, t in zip(originals, twins, strict=False)]
     labelled = judgements()
     return labelled.fault[(labelled.condition == condition) & labelled.pair.isin(ids)]
-
-
-def attention(rated: pd.DataFrame, threshold: int) -> pd.DataFrame:
-    """For ratings joined to their survey: how many mismatched pairs each rater rejected."""
-    return (
-        rated.assign(pairs=~rated.attention, caught=rated.attention & (rated.rating < threshold))
-        .groupby("rater", as_index=False)
-        .agg(pairs=("pairs", "sum"), checks=("attention", "sum"), caught=("caught", "sum"))
-    )
-
-
-def agreement(rated: pd.DataFrame, threshold: int) -> pd.DataFrame:
-    """Cohen's kappa for each two raters, on the real pairs that both rated."""
-    wide = rated[~rated.attention].pivot(index="pair", columns="rater", values="rating")
-    rows = []
-    for one, other in combinations(wide.columns, 2):
-        a, b = wide[[one, other]].dropna().astype(int).to_numpy().T
-
-        def kappa(a: np.ndarray, b: np.ndarray, **options: object) -> float:
-            return float(cohen_kappa_score(a, b, **options)) if len({*a, *b}) > 1 else np.nan
-
-        scaled = [kappa(a, b, labels=SCALE, weights=weights) for weights in (None, "quadratic")]
-        rows.append((f"{one} and {other}", len(a), *scaled, kappa(a >= threshold, b >= threshold)))
-    return pd.DataFrame(rows, columns=["raters", "pairs", "plain", "weighted", "at_threshold"])
 
 
 def accepted(rated: pd.DataFrame, threshold: int) -> list[int]:

@@ -18,7 +18,7 @@ from helpers.library.corpus.scheme import to_ud
 from helpers.library.corpus.sentence import Sentence, tree_fault
 from helpers.library.corpus.text import MAX_WORDS
 from helpers.library.errors import InputError, UnavailableError
-from helpers.library.progress import HEADLESS, progress
+from helpers.library.progress import log, progress
 from helpers.library.store import cache, paths
 
 ENGLISH = "en_core_web_sm"
@@ -42,8 +42,7 @@ def is_installed(name: str = ENGLISH) -> bool:
 
 
 def _run(*command: str) -> bool:
-    stream = sys.__stderr__ if os.environ.get(HEADLESS) else sys.stderr
-    print(f"Fetching spaCy's model: {' '.join(command)}", file=stream, flush=True)
+    print(f"Fetching spaCy's model: {' '.join(command)}", file=log(), flush=True)
     return subprocess.run(command, capture_output=True).returncode == 0
 
 

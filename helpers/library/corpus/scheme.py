@@ -5,32 +5,14 @@ The result is approximate: content words become the heads, and relations get the
 
 from dataclasses import replace
 
-from helpers.library.corpus.sentence import Sentence
+import yaml
 
-_RENAMED = {
-    "dobj": "obj",
-    "dative": "iobj",
-    "nsubjpass": "nsubj:pass",
-    "csubjpass": "csubj:pass",
-    "auxpass": "aux:pass",
-    "prt": "compound:prt",
-    "poss": "nmod:poss",
-    "neg": "advmod",
-    "relcl": "acl:relcl",
-    "npadvmod": "obl:unmarked",
-    "predet": "det:predet",
-    "intj": "discourse",
-    "preconj": "cc:preconj",
-    "quantmod": "advmod",
-    "acomp": "xcomp",
-    "oprd": "xcomp",
-    "attr": "nsubj",
-    "prep": "obl",
-    "agent": "obl",
-    "pobj": "obl",
-    "pcomp": "advcl",
-    "meta": "dep",
-}
+from helpers.library.corpus.sentence import Sentence
+from helpers.library.store import paths
+
+_SCHEMES = yaml.load((paths.DATA / "schemes.yaml").read_bytes(), yaml.BaseLoader)
+_RENAMED = _SCHEMES["relations"]
+UPOS_OF_PENN = {tag: upos for upos, tags in _SCHEMES["tags"].items() for tag in tags.split()}
 
 
 def to_ud(sentence: Sentence) -> Sentence:

@@ -10,11 +10,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import regex
-from conllu.parser import DEFAULT_FIELDS
 
 from helpers.library.corpus import spacing
+from helpers.library.corpus.scheme import UPOS_OF_PENN
 from helpers.library.corpus.sentence import Row, Sentence, tree_fault
 from helpers.library.corpus.text import MAX_WORDS, in_parts, read_bytes
 from helpers.library.errors import InputError
@@ -26,40 +27,23 @@ UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM 
 Block = list[tuple[int, str]]  # the numbered lines of one sentence
 
 _WORTH_KEEPING = range(1 << 19, 1 << 25)  # bytes; storing a larger file would double its memory
-_FIELDS = [name.upper() for name in DEFAULT_FIELDS]
+_FIELDS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
+_HELD = "words lemmas upos xpos feats heads relations deps misc".split()  # those after ID
 _CORENLP = "ID FORM LEMMA XPOS NER HEAD DEPREL".split()
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
 _EXTRA = re.compile(r"[0-9]{1,6}[-.][0-9]{1,6}")
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
 _COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")
 _CATEGORY = re.compile(r"(?:^|\|)CCG=([^|]+)")
-_PENN = {
-    "NOUN": "NN NNS",
-    "PROPN": "NNP NNPS",
-    "VERB": "VB VBD VBG VBN VBP VBZ",
-    "AUX": "MD",
-    "ADJ": "JJ JJR JJS",
-    "ADV": "RB RBR RBS WRB",
-    "ADP": "IN RP",
-    "DET": "DT PDT WDT",
-    "PRON": "PRP PRP$ WP WP$ EX",
-    "CCONJ": "CC",
-    "NUM": "CD",
-    "PART": "TO POS",
-    "INTJ": "UH",
-    "PUNCT": ", . : `` '' -LRB- -RRB- LRB RRB HYPH ; $. $, $(",  # the last three are German
-    "SYM": "$ #",
-}
-_UPOS_OF_PENN = {tag: upos for upos, tags in _PENN.items() for tag in tags.split()}
 
 
 def universal_tag(coarse: str, fine: str) -> str:
     """The UPOS tag, read from the Penn tag where a file has none of its own."""
-    return coarse if coarse in UPOS else _UPOS_OF_PENN.get(fine, _UPOS_OF_PENN.get(coarse, coarse))
+    return coarse if coarse in UPOS else UPOS_OF_PENN.get(fine, UPOS_OF_PENN.get(coarse, coarse))
 
 
 def is_penn_tag(tag: str) -> bool:
-    return tag in _UPOS_OF_PENN or tag in ("FW", "LS", "SYM")
+    return tag in UPOS_OF_PENN or tag in ("FW", "LS", "SYM")
 
 
 def _blocks(parts: Iterable[str]) -> Iterator[Block]:
@@ -165,21 +149,13 @@ def _sentence(block: Block, columns: list[str], source: object, default_id: str)
         if row[8].isdigit():  # CoNLL-X keeps a projective head and relation in the last columns
             row[8:] = ["_", "_"]
     spacing.restore(rows, list(extras.values()), named.get("text", ""))
-    _, words, lemmas, upos, xpos, feats, heads, relations, deps, misc = map(
-        list, zip(*rows, strict=True)
-    )
+    own: dict[str, Any] = dict(zip(_HELD, map(list, [*zip(*rows, strict=True)][1:]), strict=True))
+    own["heads"] = [0 if unparsed else int(head) for head in own["heads"]]
+    own["upos"] = list(map(universal_tag, own["upos"], own["xpos"]))
     sentence = Sentence(
         name,
-        words,
-        [0 if unparsed else int(head) for head in heads],
-        relations,
-        lemmas,
-        list(map(universal_tag, upos, xpos)),
-        xpos,
-        feats,
-        deps,
-        misc,
-        categories=[m[1] if "CCG=" in c and (m := _CATEGORY.search(c)) else "_" for c in misc],
+        **own,
+        categories=["CCG=" in r[9] and (m := _CATEGORY.search(r[9])) and m[1] or "_" for r in rows],
         extras=tuple(map(tuple, extras.values())),
         comments=tuple(line for line in comments if not _COMMENT.fullmatch(line)),
     )

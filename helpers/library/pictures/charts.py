@@ -1,12 +1,13 @@
 """Charts of scores. Each takes a tidy table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
-from helpers.library.pictures import style
+from helpers.library.pictures import specs, style
 
 
 def _only(data: pd.DataFrame, *names: str | None) -> pd.DataFrame:
@@ -196,3 +197,16 @@ def with_menus(
         )
     chart.data = data
     return chart
+
+
+def titled(chart: Any, point: str | Mapping[Any, str]) -> Any:
+    """The chart with its point as its title. A mapping has one for each choice of its menu."""
+    if isinstance(point, str):
+        return chart.properties(title={"text": wrap(point, 75), "frame": "bounds"})
+    points = {str(choice): text for choice, text in point.items()}
+    if not (menus := specs.menus(chart.to_dict(validate=False))):
+        return titled(chart, next(iter(points.values())))
+    lines = [wrap(points[choice], 75) for choice in next(iter(menus.values()))]
+    return chart.add_params(alt.param(name="points", value=lines)).properties(
+        title={"text": {"expr": "points[menu0]"}, "frame": "bounds"}, autosize={"resize": True}
+    )

@@ -32,6 +32,9 @@ def preceding_word(words: Sequence[str], i: int) -> dict[str, str]:
     return {"before": word, "its ending": word[-2:]}
 
 
+LETTERS = suffix, preceding_word
+
+
 def majority(data: Data, items: pd.DataFrame) -> np.ndarray:
     counts = np.bincount(data.gold(data.train), minlength=len(data.labels))
     return np.tile(counts, (len(items), 1))

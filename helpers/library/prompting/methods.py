@@ -15,7 +15,7 @@ from helpers.library.encoding import vectors
 from helpers.library.encoding.devices import mixed_precision
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import as_read
-from helpers.library.errors import InputError, require_known
+from helpers.library.errors import require_known
 from helpers.library.prompting import attachments, classifiers, decoders, prompts, training
 from helpers.library.prompting.pet import PatternModel, Pet, accuracy
 from helpers.library.prompting.splits import Data
@@ -56,16 +56,9 @@ class Asking:
         return Pet(self.model, self.data, self.verbalizer, self.recipe, self.seed)
 
 
-def majority(a: Asking) -> Answer:
-    return classifiers.majority(a.data, a.data.test), {}
-
-
-def suffix(a: Asking) -> Answer:
-    return classifiers.surface(a.data, a.data.test, classifiers.suffix), {}
-
-
-def preceding_word(a: Asking) -> Answer:
-    return classifiers.surface(a.data, a.data.test, classifiers.preceding_word), {}
+def plainly(classify: Callable[..., np.ndarray], *clues: Any) -> Callable[[Asking], Answer]:
+    """A classifier that needs no model."""
+    return lambda a: (classify(a.data, a.data.test, *clues), {})
 
 
 def probe(a: Asking) -> Answer:
@@ -124,25 +117,18 @@ def longer(method: Callable[[Asking], Answer]) -> Callable[[Asking], Answer]:
 def combined(a: Asking) -> Answer:
     """The product of three opinions from the same labels: the mask, the probe and the letters."""
     linear, chosen = probe(a)
-    letters = classifiers.surface(
-        a.data, a.data.test, classifiers.suffix, classifiers.preceding_word
-    )
+    letters = classifiers.surface(a.data, a.data.test, *classifiers.LETTERS)
     return log_softmax(mask_before(a)[0], axis=1) + linear + letters, chosen
 
 
 def committee(a: Asking) -> Answer:
     """As `combined`, with a second mask for context words, and with no use of the dev labels."""
-    test = a.data.test
-    letters = classifiers.surface(a.data, test, classifiers.suffix, classifiers.preceding_word)
-    opinions = [letters, classifiers.stacked_probe(a.model, a.data, test)]
+    letters = classifiers.surface(a.data, a.data.test, *classifiers.LETTERS)
+    opinions = [letters, classifiers.stacked_probe(a.model, a.data, a.data.test)]
     for verbalizer in sorted({a.verbalizer, "context"}) if a.data.task.context else [a.verbalizer]:
         logits, _ = mask_before(replace(a, verbalizer=verbalizer))
         opinions.append(log_softmax(logits, axis=1))
     return np.sum(opinions, axis=0), {}
-
-
-def word_order(a: Asking) -> Answer:
-    return attachments.by_position(a.data, a.data.test), {}
 
 
 def tree(a: Asking, *, english: bool = False) -> Answer:
@@ -243,9 +229,9 @@ _FEATURES = ("feature",)
 _patient = partial(_tuned, chooses="passes")
 _after_pet = partial(_tuned, chooses="student", student=True, builders=_FEATURES)
 METHODS = {
-    "majority": Method(majority),
-    "suffix": Method(suffix),
-    "preceding_word": Method(preceding_word),
+    "majority": Method(plainly(classifiers.majority)),
+    "suffix": Method(plainly(classifiers.surface, classifiers.suffix)),
+    "preceding_word": Method(plainly(classifiers.surface, classifiers.preceding_word)),
     "zero_shot": _untrained(zero_shot),
     "zero_shot_calibrated": _untrained(partial(zero_shot, calibrate=True)),
     "probe": Method(probe, written=True, chooses="layer"),
@@ -261,7 +247,7 @@ METHODS = {
     "mask_before_long": _tuned(longer(mask_before)),
     "combined": _tuned(combined, written=True, chooses="layer"),
     "committee": _tuned(committee, written=True),
-    "word_order": _syntactic(word_order),
+    "word_order": _syntactic(plainly(attachments.by_position)),
     "tree_english": _syntactic(partial(tree, english=True), written=True),
     "tree_own": _syntactic(tree, written=True),
     "decoder_zero_shot": _decoder(decoder, learns=False),
@@ -281,7 +267,4 @@ STORED_AS = {"combined": "in_place_plus"}  # the name in its measurements' keys
 
 
 def method_named(name: str) -> Method:
-    for present, stored in STORED_AS.items():
-        if name == stored:
-            raise InputError(f"The method {name} is now called {present}. Use that name.")
     return METHODS[require_known(name, METHODS, "method")]

@@ -15,7 +15,7 @@ import os
 import re
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -154,10 +154,7 @@ def _files() -> list[tuple[Path, os.stat_result]]:
 
 def sizes() -> dict[str, int]:
     """Bytes held by each stage."""
-    totals: dict[str, int] = {}
-    for path, stat in _files():
-        totals[path.parent.name] = totals.get(path.parent.name, 0) + stat.st_size
-    return totals
+    return sum((Counter({path.parent.name: stat.st_size}) for path, stat in _files()), Counter())
 
 
 def cap() -> float:

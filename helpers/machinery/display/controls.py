@@ -1,12 +1,14 @@
 """What every explorer shares: a live form for JupyterLab, and a static one for the book."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import ipywidgets as widgets
+from IPython import get_ipython
 from IPython.display import HTML, display
 
 from helpers.library.errors import InputError
@@ -18,19 +20,20 @@ from helpers.machinery.display.plain_text import paragraphs
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 # A widget dies with its kernel, and JupyterLab then writes an error in its place. So a note, the
-# widget and the static chart are three outputs in a row, and these rules show either the widget
-# or the other two. Within a widget, a message about a download should not look like an error.
+# widget, the static chart and its caption are outputs in a row, and these rules show either the
+# widget or the others. Within a widget, a message about a download should not look like an error.
 _NOTE = ".jp-OutputArea-child:has(.colorless-saved)"
 _ALIVE = ".colorless-live:not(.jupyter-widgets-disconnected)"
 _SWITCH = f"""<style>
 {_NOTE}:has(+ * {_ALIVE}),
 {_NOTE} + :not(:has({_ALIVE})),
-{_NOTE} + :has({_ALIVE}) + * {{ display: none; }}
+{_NOTE} + :has({_ALIVE}) + *,
+{_NOTE} + :has({_ALIVE}) + * + :has(.chart-caption) {{ display: none; }}
 .colorless-live .jp-RenderedText[data-mime-type$="stderr"] {{ background: none; }}
 .colorless-saved:not(.jp-OutputArea *) {{ display: none; }}
-</style><p class="colorless-saved"><em>This is the saved picture.
-For the live one, run the notebook up to here.</em></p>"""
-
+</style>"""
+_SAVED = "This is the saved picture. For the live one, run the notebook up to here."
+_STOPPED = "Stopped. Finished work is kept, so running this again goes on from there."
 _computing = threading.RLock()  # JupyterLab may deliver a widget's events while a cell runs
 
 
@@ -46,23 +49,39 @@ Verdict = partial(Line, "verdict")  # in bold, above the picture
 Caption = partial(Line, "caption")
 
 
-def while_alive(widget: widgets.Widget, otherwise: dict[str, Any]) -> Any:
+def is_live() -> bool:
+    """A run's pages have no reader yet, and Colab's widgets are too old for the forms."""
+    return not os.environ.get(HEADLESS) and not widgets.__version__.startswith("7.")
+
+
+def while_alive(widget: widgets.Widget, otherwise: dict[str, Any], note: str = _SAVED) -> Any:
     """Show a widget or, once its kernel is gone, a MIME bundle. The handle updates the bundle."""
-    box = widgets.VBox([widget])
-    box.add_class("colorless-live")
-    display(HTML(_SWITCH))
+    box = widgets.VBox([widget]).add_class("colorless-live")
+    display(HTML(f'{_SWITCH}<p class="colorless-saved"><em>{note}</em></p>'))
     display({WIDGET: box._repr_mimebundle_()[WIDGET], "text/plain": ""}, raw=True)
     return display(otherwise, raw=True, display_id=True)
 
 
-def both(live: Callable[[], widgets.Widget], static: Any, caption: str) -> None:
-    """A running notebook shows the widget. The book and a reopened notebook show the chart."""
-    bundle = style.bundle(static.properties(description=caption).to_dict())
-    if os.environ.get(HEADLESS):
-        display(bundle, raw=True)
+def notice(text: str) -> None:
+    """Tell the reader something that is no part of the page, and is not saved with it."""
+    if is_live() and get_ipython():
+        while_alive(widgets.HTML(paragraphs(text, role="note")), {"text/plain": ""}, "")
     else:
-        while_alive(live(), bundle)
-    page.caption_only(caption)
+        print(text, file=sys.stderr)
+
+
+def stop_quietly() -> None:
+    """In a notebook, an interrupted cell ends with one line in place of a traceback."""
+    if shell := get_ipython():
+        shell.set_custom_exc((KeyboardInterrupt,), lambda *_, **__: notice(_STOPPED))
+
+
+def both(live: Callable[[], widgets.Widget], static: Any, caption: str, point: Any = "") -> None:
+    """A running notebook shows the widget. The book and a reopened notebook show the figure."""
+    chart, under = page.captioned(static, caption, point)
+    bundle = style.bundle(chart.to_dict())
+    while_alive(live(), bundle) if is_live() else display(bundle, raw=True)
+    display(under)
 
 
 class Panel(widgets.VBox):
@@ -106,6 +125,8 @@ class Panel(widgets.VBox):
             try:
                 for step in self._draw(**{name: c.value for name, c in self._controls.items()}):
                     self._show(step)
+            except KeyboardInterrupt:
+                self._show(_STOPPED)
             except Exception as error:
                 self.failure = error
                 if not isinstance(error, InputError):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-import altair as alt
 import ipywidgets as widgets
 import pandas as pd
 from scipy.special import expit
@@ -15,10 +14,9 @@ from helpers.library.behaviour.preference import prefer
 from helpers.library.encoding.edits import Direction
 from helpers.library.encoding.models import Model
 from helpers.library.encoding.pieces import piece_counts
-from helpers.library.pictures import charts, style
 from helpers.machinery.display import controls, typed
+from helpers.machinery.display.question_form import bars
 
-TURNS = [step / 4 for step in range(-12, 13)]
 Numbers = Callable[[int], Direction]  # by layer
 SLIDER = "singular … plural"
 
@@ -40,27 +38,10 @@ def shares(model: Model, number: Direction, text: str, turns: Sequence[float]) -
     )
     first = expit(found.good - found.bad).to_numpy()
     tables = [
-        pd.DataFrame({"turn": turns, "verb": form, "probability": share, "number": name})
-        for form, share, name in zip(forms, (first, 1 - first), ("singular", "plural"), strict=True)
+        pd.DataFrame({"turn": turns, "label": form, "probability": share})
+        for form, share in zip(forms, (first, 1 - first), strict=True)
     ]
     return pd.concat(tables).assign(sentence=text, subject=sentence.words[noun]).round(3)
-
-
-def _bars(data: pd.DataFrame) -> Any:
-    base = alt.Chart(data).encode(
-        x=alt.X("probability:Q", title="Share of the two forms", scale=alt.Scale(domain=[0, 1])),
-        y=alt.Y("verb:N", sort=alt.EncodingSortField("number", "max", "descending"), title=None),
-        tooltip=[
-            alt.Tooltip("verb:N", title="Verb"),
-            alt.Tooltip("probability:Q", title="Share of the two forms", format=".2f"),
-        ],
-    )
-    colour = alt.Color("number:N", scale=style.colours(["singular", "plural"]))
-    label = alt.Text("probability:Q", format=".2f")
-    chart = base.mark_bar().encode(color=colour) + base.mark_text(align="left", dx=4).encode(
-        text=label
-    )
-    return chart.properties(width=style.WIDTH - 60, height=alt.Step(34))
 
 
 def form(model: Model, numbers: Numbers, text: str, layer: int) -> controls.Panel:
@@ -72,7 +53,7 @@ def form(model: Model, numbers: Numbers, text: str, layer: int) -> controls.Pane
         yield controls.Busy(f"Moving the subject at layer {layer} of {model.label}")
         table = shares(model, number(layer), text, [turn])
         title = f"The verb that the model expects, with “{table.subject.iloc[0]}” moved"
-        yield _bars(table).properties(title=title)
+        yield bars(table).properties(title=title)
 
     wide = {"style": {"description_width": "initial"}, "layout": {"width": "480px"}}
     return controls.Panel(
@@ -83,16 +64,3 @@ def form(model: Model, numbers: Numbers, text: str, layer: int) -> controls.Pane
             -1, min=-3, max=3, step=0.25, description=SLIDER, continuous_update=False, **wide
         ),
     )
-
-
-def explorer(
-    model: Model, numbers: Numbers, texts: Sequence[str], layer: int, caption: str
-) -> None:
-    table = pd.concat(shares(model, numbers(layer), text, TURNS) for text in texts)
-    table = table.drop(columns="subject")
-    bound = alt.binding_range(min=TURNS[0], max=TURNS[-1], step=0.25, name=f"{SLIDER} ")
-    turned = alt.param(name="slider", value=-1, bind=bound)
-    static = _bars(table).add_params(turned).transform_filter(alt.datum.turn == turned)
-    static = static.properties(title="The words stay as they are. Only the subject's vector moves")
-    static = charts.with_menus(static, table, ["sentence"])
-    controls.both(lambda: form(model, numbers, texts[0], layer).redraw(), static, caption)

@@ -1,6 +1,6 @@
 """Explorers of probe trees: a sentence beside its twin, and mistakes by relation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets as widgets
@@ -11,8 +11,6 @@ from helpers.library.pictures import arcs, charts, names
 from helpers.library.probing import metrics, trees
 from helpers.library.probing.probe import Probe
 from helpers.library.probing.trees import Edge
-from helpers.machinery.display import typed
-from helpers.machinery.display.controls import Busy, Panel, both, text_box
 
 Pair = tuple[Sentence, Sentence]  # an original and its twin
 
@@ -85,45 +83,3 @@ def static(data: pd.DataFrame, menus: Sequence[str], *, by_layer: bool = False) 
 def twin_menu(conditions: Sequence[str]) -> widgets.Dropdown:
     options = [(names.plain(condition), condition) for condition in conditions]
     return widgets.Dropdown(options=options, value="llr", description="Twin")
-
-
-def twin_explorer(
-    by_layer: Mapping[int, Probe],
-    depth: Probe,
-    make_twins: Callable[..., list[Sentence]],
-    examples: Sequence[Sentence],
-    conditions: Sequence[str],
-    parser: str | None,
-    punctuation: str,
-    caption: str,
-) -> None:
-    def draw(text: str, condition: str, layer: int) -> Iterator[Any]:
-        yield from typed.remarks(text, examples)
-        yield Busy("Making the twin")
-        original = typed.tree(text, examples, parser)
-        [twin] = make_twins([original], condition=condition)
-        yield Busy(f"Reading layer {layer}")
-        rows = paired_rows(by_layer[layer], (original, twin), punctuation, depth)
-        if twin.words == original.words:
-            yield typed.no_twin(condition)
-            rows = rows[rows.row == 0]
-        yield arcs.draw(rows)
-
-    def live() -> Panel:
-        slider = widgets.SelectionSlider(
-            options=list(by_layer), value=depth.layer, description="Layer", continuous_update=False
-        )
-        box, menu = text_box(examples[0].text), twin_menu(conditions)
-        return Panel(draw, text=box, condition=menu, layer=slider).redraw()
-
-    data = pd.concat(
-        paired_rows(probe, pair, punctuation).assign(
-            sentence=pair[0].text, twin=names.plain(condition), layer=layer
-        )
-        for condition in ("llr", "plausible", "jabberwocky")
-        if condition in conditions
-        for pair in zip(examples, make_twins(examples[:4], condition=condition), strict=False)
-        for layer, probe in by_layer.items()
-    )
-    still = static(data, ["sentence", "twin"], by_layer=True)
-    both(live, still.properties(title="One tree, two sets of words"), caption)

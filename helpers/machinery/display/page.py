@@ -14,6 +14,7 @@ from IPython.display import HTML, DisplayHandle, Markdown, display
 
 from helpers.library.corpus.sheets import as_csv
 from helpers.library.intervals import NO_INTERVAL, Estimate
+from helpers.library.pictures import charts
 from helpers.library.prompting.tasks import languages
 
 NOT_RUN = "not run"
@@ -34,21 +35,15 @@ def say(*sentences: str) -> None:
     display(Markdown(" ".join(filter(None, sentences))))
 
 
-class Answer:
+class Answer(DisplayHandle):
     """A chapter's answer. It keeps a place in the cell that makes it, for a later one to `give`."""
 
-    def __init__(self, *, with_figure: bool = False) -> None:
-        self._place, self._chart, self._caption = (DisplayHandle() for _ in range(3))
-        self._place.display(Markdown("*The answer appears here once the chapter has run.*"))
-        for place in (self._chart, self._caption) * with_figure:
-            place.display(Markdown(""))
-
-    def show(self, chart: Any, caption: str, point: str) -> None:
-        self._chart.update(_titled(chart, caption, point))
-        self._caption.update(_captioned(caption))
+    def __init__(self) -> None:
+        super().__init__()
+        self.display(Markdown("*The answer appears here once the chapter has run.*"))
 
     def give(self, *sentences: str) -> None:
-        self._place.update(Markdown(" ".join(["**In short.**", *filter(None, sentences)])))
+        self.update(Markdown(" ".join(["**In short.**", *filter(None, sentences)])))
 
 
 def listing(names: Sequence[object]) -> str:
@@ -167,24 +162,14 @@ def table(
     (show or display)(HTML(shown))
 
 
-def _titled(chart: Any, caption: str, point: str) -> Any:
-    if point:
-        chart = chart.properties(title={"text": textwrap.wrap(point, 75), "frame": "bounds"})
-    return chart.properties(description=caption)
-
-
-def _captioned(caption: str) -> HTML:
-    return HTML(f'<p class="chart-caption mathjax_ignore">{html.escape(caption)}</p>')
-
-
-def figure(chart: Any, caption: str, point: str = "") -> None:
+def figure(chart: Any, caption: str, point: str | Mapping[Any, str] = "") -> None:
     """A chart with its `point` written on it. The caption is also its alternative text."""
-    display(_titled(chart, caption, point))
-    caption_only(caption)
+    display(*captioned(chart, caption, point))
 
 
-def caption_only(caption: str) -> None:
-    display(_captioned(caption))
+def captioned(chart: Any, caption: str, point: str | Mapping[Any, str] = "") -> tuple[Any, HTML]:
+    under = HTML(f'<p class="chart-caption mathjax_ignore">{html.escape(caption)}</p>')
+    return (charts.titled(chart, point) if point else chart).properties(description=caption), under
 
 
 def source(*functions: Callable[..., Any]) -> Markdown:

@@ -61,7 +61,7 @@ def record(dev: HeldOut) -> str:
 
 def bars(data: pd.DataFrame, more: Sequence[Any] = ()) -> Any:
     """A bar for each `label`, as long as its `probability`."""
-    share = alt.X("probability:Q", title="Probability among the labels").scale(domain=[0, 1])
+    share = alt.X("probability:Q", title="Probability among these").scale(domain=[0, 1])
     base = alt.Chart().encode(
         x=share.axis(format=".0%", tickCount=4),
         y=alt.Y("label:N", title=None),

@@ -5,15 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import altair as alt
 import ipywidgets as widgets
 import pandas as pd
 
 from helpers.library.anomaly import ratings
 from helpers.library.errors import InputError
-from helpers.library.pictures import charts, style
-from helpers.machinery.display.controls import both
-from helpers.machinery.display.plain_text import height_of, on_enter, paragraphs, text_block
+from helpers.machinery.display.plain_text import on_enter, paragraphs
 
 PAUSE = 0.6  # seconds for which a rated pair stays: longer than any double click
 
@@ -34,6 +31,10 @@ class RatingForm(widgets.VBox):
 
         # Sent once, on leaving the box: a busy kernel could get a click before the last letters.
         self.rater = widgets.Text("rater-1", description="Your name", continuous_update=False)
+        if len(begun := ratings.rater_files(folder)) == 1:
+            self.rater.value = begun[0].stem
+        self.keys = widgets.Text(placeholder="Or click here, and rate with the keys 1 to 5")
+        self.keys.observe(self._typed, "value")
         self.saved = widgets.Dropdown(
             description="Saved raters", style={"description_width": "8em"}
         )
@@ -42,7 +43,7 @@ class RatingForm(widgets.VBox):
         self.card, self.status, self.file = widgets.VBox(), widgets.HTML(), widgets.HTML()
         who = widgets.HBox([self.rater, self.saved], layout={"flex_flow": "row wrap"})
         task = widgets.HTML(paragraphs(ratings.INSTRUCTIONS))
-        steps = widgets.HBox([self.back, self.forward])
+        steps = widgets.HBox([self.back, self.forward, self.keys])
         super().__init__([who, task, self.card, steps, self.status, self.file])
 
         self.rater.observe(self._renamed, "value")
@@ -96,6 +97,14 @@ class RatingForm(widgets.VBox):
         if self.saved.value is not None:
             self.rater.value = self.saved.value
             self._go(self._unrated)
+
+    def _typed(self, change: dict[str, Any]) -> None:
+        """Keys are deaf while a rated pair stays. A second that is quicker makes two digits."""
+        self.keys.disabled = True
+        for button in [own for own in self._buttons if own.description == change["new"]]:
+            self._rate(button)
+        self.keys.value, self.keys.disabled = "", False
+        self.keys.focus()
 
     def _rate(self, button: widgets.Button) -> None:
         def save(given: dict[str, int]) -> int:
@@ -156,39 +165,9 @@ class RatingForm(widgets.VBox):
         self.saved.index = 0
 
 
-def _static(shown: pd.DataFrame) -> Any:
-    keys = {True: "An attention trial: the twin of another sentence.", False: "A real pair."}
-    data = shown[["first", "second"]].assign(
-        key=shown.attention.map(keys), trial=range(1, len(shown) + 1)
-    )
-    second = height_of(data["first"])
-    key = second + height_of(data.second)
-    reveal = alt.param(name="reveal", value=False, bind=alt.binding_checkbox(name="show the key "))
-    chart = alt.layer(
-        text_block("first", 0, fontSize=14),
-        text_block("second", second, fontSize=14, color=style.BLUE),
-        text_block("key", key, fontStyle="italic").transform_filter("reveal"),
-        data=data,
-    )
-    chart = chart.add_params(reveal).properties(
-        width=style.WIDTH - 120, height=key + height_of(data.key)
-    )
-    return charts.with_menus(chart, data, ["trial"])
-
-
-def _closed(form: pd.DataFrame, folder: Path) -> widgets.VBox:
-    """A button that gives way to the form. Until then, no widget holds a sentence."""
+def closed(form: pd.DataFrame, folder: Path) -> widgets.VBox:
+    """A button that gives way to the form. Until then, no saved widget holds a sentence."""
     button = widgets.Button(description="Open the survey")
     box = widgets.VBox([button])
     button.on_click(lambda _: setattr(box, "children", [RatingForm(form, folder)]))
     return box
-
-
-def rating_explorer(
-    form: pd.DataFrame, shown: pd.DataFrame, folder: Path, caption: str, *, closed: bool = False
-) -> None:
-    """The live form rates `form`. The static one pages through `shown` and reveals its key.
-
-    A `closed` form waits for a click, so that a saved notebook's widgets do not quote the survey.
-    """
-    both(lambda: (_closed if closed else RatingForm)(form, folder), _static(shown), caption)

@@ -67,6 +67,7 @@ def show(parameters: Mapping[str, Any]) -> None:
     from helpers.machinery.display import controls, playground, twin_trees
 
     style.install()
+    controls.stop_quietly()
     trees = twin_trees.form(sentence, seed)
     parts = [_text(_TREES), trees, _text(_QUESTIONS), playground.questions()]
     parts += [_text(_SLIDER), _slider()]

@@ -92,7 +92,7 @@ def plan(names: Sequence[str]) -> list[Chapter]:
 
 def table_of_contents() -> str:
     """The text of _toc.yml."""
-    parts = {"Start here": ["book/setup"]}
+    parts = {"Start here": ["book/setup", "book/teaching"]}
     for chapter in CHAPTERS.values():
         parts.setdefault(chapter.part, []).append(f"notebooks/{chapter.name}")
     parts["Reference"] = ["book/glossary", "book/bibliography"]

@@ -1,13 +1,16 @@
 """Editable copies of the chapters, in JupyterLab."""
 
 import os
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
 from nbformat.sign import NotebookNotary
 
+from helpers.library.errors import InputError
 from helpers.library.store import atomic, paths
 from helpers.machinery.running.outputs import code_hash
 
@@ -31,16 +34,25 @@ def _trust_if_unedited(source: Path, target: Path) -> None:
 
 
 def open_lab(folder: Path, *, launch: bool = True) -> int:
-    """Copy the notebooks that the folder lacks, and open the first. None is ever replaced."""
+    """Copy what the folder lacks, and open the first notebook. No file is ever replaced."""
     for source in sorted(paths.NOTEBOOKS.glob("*.ipynb")):
         if not (target := folder / source.name).exists():
             atomic.write(target, source.read_bytes())
         _trust_if_unedited(source, target)
+    # Chapters link to ../book/, and JupyterLab takes its root's parent for the root itself.
+    root = paths.PROJECT if folder.samefile(paths.NOTEBOOKS) else folder.resolve()
+    for page in paths.BOOK.glob("*.md"):
+        if not (target := root / "book" / page.name).exists():
+            text = re.sub(r"(?s)<!-- repository.*?end -->\n", "", page.read_text("utf-8"))
+            atomic.write(target, text.replace("../notebooks/", "../"))
     print(f"The notebooks are in {folder}. Begin with {START}.", flush=True)
     if not launch:
         return 0
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{START}"]
-    command.append(str(folder.resolve()))
+    if not find_spec("jupyterlab"):
+        raise InputError('JupyterLab is not installed. In the source, run: pip install ".[lab]"')
+    start = (folder.resolve() / START).relative_to(root).as_posix()
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{start}"]
+    command.append(str(root))
     if os.name == "posix":  # so that Ctrl-C reaches JupyterLab alone, which then stops its kernels
         os.execv(command[0], command)
     return subprocess.call(command)

@@ -3,7 +3,6 @@
 import html
 import os
 import re
-import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -24,15 +23,12 @@ from helpers.library.progress import HEADLESS, progress
 from helpers.library.prompting.evaluation import COLUMNS
 from helpers.library.store import memo, paths
 from helpers.machinery.display import exercises
+from helpers.machinery.display.controls import notice, stop_quietly
 from helpers.machinery.display.page import escape
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import chapters, comparison, findings, questions, record
 from helpers.machinery.running.fallback import with_fallback
 from helpers.machinery.running.settings import FIELDS, Settings, resolve
-
-
-def _say(note: str) -> None:
-    print(note, file=sys.stderr)
 
 
 class Run:
@@ -48,7 +44,7 @@ class Run:
         self._opening: DisplayHandle | None = None  # where a changed page says what changed
         self._facts: dict[str, Any] = record.facts_of(chapter, settings) | {"data": []}
         self._check_unlocked()
-        record.make_room(self.folder, {chapter.name: self._facts}, settings, _say, pages=False)
+        record.make_room(self.folder, {chapter.name: self._facts}, settings, notice, pages=False)
         with self.folder.editing() as made:
             before = made.get(chapter.name, {}).get("written", {})
             page = {file: known for file, known in before.items() if file.endswith(".ipynb")}
@@ -175,7 +171,7 @@ class Run:
         for table_name in own - self._saved:
             if self.folder.table(table_name).exists():
                 self.folder.table(table_name).unlink()
-                _say(f"Removed {self.folder.table(table_name)}, which {name} no longer writes.")
+                notice(f"Removed {self.folder.table(table_name)}, which {name} no longer writes.")
         fetched = record.facts_of(self.chapter, self.settings)["checksums"]
         self._facts |= {
             "checksums": fetched | self._facts["checksums"],
@@ -230,6 +226,7 @@ def start(chapter: str, parameters: Mapping[str, Any]) -> Run:
         require_known(name, FIELDS, "parameter")
     process.tune()
     style.install()
+    stop_quietly()
     given = {name: parameters.get(name) for name in page.parameters}
     run = Run(page, with_fallback(given, [page], lambda note: display(Markdown(escape(note)))))
     memo.use(run.store)

@@ -46,7 +46,7 @@ def execute(
     import papermill
     from nbclient.exceptions import DeadKernelError
 
-    from helpers.machinery.running import figures, mailed, outputs
+    from helpers.machinery.running import outputs
 
     source, given = chapter.source, record.stamp(chapter, settings, folder)
     values = settings.model_dump(include=set(chapter.parameters))
@@ -81,9 +81,11 @@ def execute(
     atomic.write(
         folder.notebooks / chapter.file_name, nbformat.writes(outputs.tidy(notebook)) + "\n"
     )
-    figures.save(notebook, chapter.name, folder.figures)
-    if mailed.FILE in chapter.files:
-        atomic.write(folder.path / mailed.FILE, mailed.page(notebook, settings.report_models))
+    outputs.save_figures(notebook, chapter.name, folder.figures)
+    if outputs.REPORT in chapter.files:
+        atomic.write(
+            folder.path / outputs.REPORT, outputs.one_page(notebook, settings.report_models)
+        )
     failed.unlink(missing_ok=True)
     with folder.editing() as made:
         files = record.written(chapter, folder)
