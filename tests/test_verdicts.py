@@ -39,6 +39,12 @@ def test_a_claim_in_words(ours, direction, ceiling):
     assert helpers.verdict(ours, 0.33, ceiling=True) == ceiling
 
 
+def test_a_figure_reads_the_same_where_it_is_made_and_where_it_is_quoted():
+    made, stored = (Estimate(0.076, low, 0.099) for low in (0.05350000000000001, 0.0535))
+    assert page.points(made) == page.points(stored) == "7.6 points (95% interval 5.3 to 9.9)"
+    assert page.as_text(Estimate(*(100 * x for x in made)), ".1f") == "7.6 [5.3, 9.9]"
+
+
 def test_too_few_sentences_give_no_interval_and_no_conclusion():
     few = helpers.interval([1, 0, 0, 0, 0, 0, 0, 0] * 9, clusters=[i // 8 for i in range(72)])
     assert page.points(few) == "12.5 points (too few sentences for an interval)"

@@ -69,10 +69,16 @@ def by_sign(estimate: Estimate, above: str, below: str, unclear: str) -> str:
     return above if estimate.low > 0 else below if estimate.high < 0 else unclear
 
 
+def _figure(number: float, spec: str) -> str:
+    """Without the noise in its last bits, which rounds 5.35 up on one page and down on another."""
+    exact = float(f"{number:.12g}") if isinstance(number, float) else number
+    return format(exact, spec).replace("-", "−")
+
+
 def amount(estimate: Estimate, unit: str, scale: float = 1) -> str:
     if math.isnan(estimate.value):
         return "an unknown size, for lack of data"
-    value, low, high = (f"{scale * x:z.1f}".replace("-", "−") for x in estimate)
+    value, low, high = (_figure(scale * x, "z.1f") for x in estimate)
     spread = NO_INTERVAL if math.isnan(estimate.low) else f"95% interval {low} to {high}"
     return f"{value} {unit} ({spread})"
 
@@ -89,7 +95,7 @@ def with_interval(value: float, low: float, high: float) -> Estimate | None:
 
 def as_text(estimate: Estimate, spec: str = ".3f") -> str:
     """As in "0.810 [0.804, 0.817]"."""
-    value, low, high = (format(number, spec).replace("-", "−") for number in estimate)
+    value, low, high = (_figure(number, spec) for number in estimate)
     spread = "" if math.isnan(estimate.low) else f" [{low}, {high}]"
     return "" if math.isnan(estimate.value) else value + spread
 
@@ -105,8 +111,8 @@ def _cell(value: Any, spec: str, numeric: bool, short: bool) -> str:
     if isinstance(value, bool):
         return f'<td class="short">{"yes" if value else "no"}</td>'
     if isinstance(value, int | float):
-        number = format(value, spec or ("," if isinstance(value, int) else ".3f"))
-        return f'<td class="number">{number.replace("-", "−")}</td>'
+        number = _figure(value, spec or ("," if isinstance(value, int) else ".3f"))
+        return f'<td class="number">{number}</td>'
     if isinstance(value, Estimate):
         number, _, spread = as_text(value, spec or ".3f").partition(" ")
         spread = spread and f' <span class="interval">{spread}</span>'
