@@ -36,7 +36,7 @@ def chapter(tiny, tmp_path_factory):
     names |= {"agreement_treebanks": "few.conllu", "english_models": "a/final,b/final"}
     with pytest.MonkeyPatch.context() as patch, memo.using(memo.Store()), warnings.catch_warnings():
         patch.chdir(home)
-        patch.setattr(page, "display", shown.append)
+        patch.setattr(page, "display", lambda *parts: shown.extend(parts))
         for source in code:
             exec(source, names)
     return SimpleNamespace(

@@ -217,8 +217,8 @@ def test_a_late_click_rates_no_other_pair(rater, tmp_path):
 
 def test_only_a_single_digit_of_the_scale_rates(rater, tmp_path):
     for typed in ("x", "44", "9", "4"):
-        rater.keys.value = typed
-    assert stored(tmp_path) == [("rater-1", 1, 4)] and not rater.keys.value
+        rater.keypad.value = typed
+    assert stored(tmp_path) == [("rater-1", 1, 4)] and not rater.keypad.value
 
 
 def test_the_only_rater_is_remembered(rater, tmp_path):

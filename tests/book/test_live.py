@@ -53,7 +53,8 @@ def sites(tmp_path_factory):
     root = tmp_path_factory.mktemp("front")
     shutil.copytree(ROOT / "book", root / "book")
     shutil.copy(ROOT / "_config.yml", root)
-    (root / "_toc.yml").write_text("format: jb-book\nroot: book/index\n")
+    contents = "format: jb-book\nroot: book/index\nchapters: [file: book/glossary]\n"
+    (root / "_toc.yml").write_text(contents)
     command = [Path(sys.executable).with_name("jupyter-book"), "build", root]
     subprocess.run(command, check=True, capture_output=True)
     for name in ("bare", "live"):

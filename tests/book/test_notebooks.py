@@ -137,10 +137,9 @@ def test_lab_copies_notebooks_and_keeps_edits(installed):
     (home / "mine").mkdir()
     (home / "mine" / "01_datasets.ipynb").write_text("edited")
     run("lab", "mine", "--no-launch")
-    assert (
-        len(list((home / "mine").iterdir())) == len(chapters.CHAPTERS) + 1
-        and (home / "mine" / "01_datasets.ipynb").read_text() == "edited"
-    )
+    assert len(list((home / "mine").glob("*.ipynb"))) == len(chapters.CHAPTERS) + 1
+    assert (home / "mine" / "01_datasets.ipynb").read_text() == "edited"
+    assert (home / "mine" / "book" / "glossary.md").exists()
 
 
 @pytest.mark.slow

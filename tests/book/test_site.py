@@ -113,9 +113,11 @@ def test_a_terms_first_use_leads_to_its_entry(visit):
     assert page.inner_text(":target") == "Attractor"
 
 
-def test_search_quotes_prose(visit):
+def test_search_quotes_prose(visit, published, served):
+    folder, address = served  # a local file may not fetch the pages that it quotes
+    (folder / "html").symlink_to(published / "html")
     page = visit("search")
-    page.goto(f"{page.url}?q=treebank")
+    page.goto(f"{address}/html/search.html?q=treebank")
     page.wait_for_function("document.querySelectorAll('.search .context').length > 5")
     quoted = page.locator(".search .context").all_inner_texts()
     assert not [text for text in quoted if "= None" in text or "the parameters" in text]

@@ -21,7 +21,7 @@ _OWNERS = {
     GREEN: ["original", "real", "pet_lean", plain("labelled")],
     RED: ["jabberwocky", "pseudowords", "open–open"],
     PINK: ["random", "pet", plain("depprobe")],
-    GREY: ["chain", "closed–closed", "majority"],
+    GREY: ["chain", "closed–closed", "majority", "guessing"],
     **{SKY: ["plausible"], SAND: ["signed"], "#8C510A": ["loose"], "#7B68B5": ["shuffled"]},
 }
 _KNOWN = {own: c for c, names in _OWNERS.items() for name in names for own in (name, plain(name))}

@@ -32,7 +32,8 @@ def escape(text: object) -> str:
 
 def say(*sentences: str) -> None:
     """A paragraph whose numbers come from the run."""
-    display(Markdown(" ".join(filter(None, sentences))))
+    if any(sentences):
+        display(Markdown(" ".join(filter(None, sentences))))
 
 
 class Answer(DisplayHandle):

@@ -33,8 +33,8 @@ class RatingForm(widgets.VBox):
         self.rater = widgets.Text("rater-1", description="Your name", continuous_update=False)
         if len(begun := ratings.rater_files(folder)) == 1:
             self.rater.value = begun[0].stem
-        self.keys = widgets.Text(placeholder="Or click here, and rate with the keys 1 to 5")
-        self.keys.observe(self._typed, "value")
+        self.keypad = widgets.Text(placeholder="Or click here, and rate with the keys 1 to 5")
+        self.keypad.observe(self._typed, "value")
         self.saved = widgets.Dropdown(
             description="Saved raters", style={"description_width": "8em"}
         )
@@ -43,7 +43,7 @@ class RatingForm(widgets.VBox):
         self.card, self.status, self.file = widgets.VBox(), widgets.HTML(), widgets.HTML()
         who = widgets.HBox([self.rater, self.saved], layout={"flex_flow": "row wrap"})
         task = widgets.HTML(paragraphs(ratings.INSTRUCTIONS))
-        steps = widgets.HBox([self.back, self.forward, self.keys])
+        steps = widgets.HBox([self.back, self.forward, self.keypad])
         super().__init__([who, task, self.card, steps, self.status, self.file])
 
         self.rater.observe(self._renamed, "value")
@@ -100,11 +100,11 @@ class RatingForm(widgets.VBox):
 
     def _typed(self, change: dict[str, Any]) -> None:
         """Keys are deaf while a rated pair stays. A second that is quicker makes two digits."""
-        self.keys.disabled = True
+        self.keypad.disabled = True
         for button in [own for own in self._buttons if own.description == change["new"]]:
             self._rate(button)
-        self.keys.value, self.keys.disabled = "", False
-        self.keys.focus()
+        self.keypad.value, self.keypad.disabled = "", False
+        self.keypad.focus()
 
     def _rate(self, button: widgets.Button) -> None:
         def save(given: dict[str, int]) -> int:

@@ -15,6 +15,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from helpers.library.encoding import process
 from helpers.library.errors import InputError
 from helpers.library.progress import HEADLESS
@@ -105,6 +107,10 @@ def build_book(folder: RunFolder) -> None:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, root / name)
         atomic.write(root / "_toc.yml", chapters.table_of_contents())
+        # A link may lead to a section of a chapter that was not run, or that a reader has renamed.
+        config = yaml.safe_load((root / "_config.yml").read_bytes())
+        config["sphinx"]["config"]["suppress_warnings"] = ["myst.domains", "myst.xref_missing"]
+        atomic.write(root / "_config.yml", yaml.dump(config, sort_keys=False))
         for name, chapter in chapters.PAGES.items():
             done = folder.notebooks / chapter.file_name
             place = root / chapter.source.relative_to(paths.PROJECT)
