@@ -30,7 +30,7 @@ test: .venv/ready-dev
 # The tests without a browser, and the sample's chapters, beside the versions that Colab has.
 colab:
 	test -x .venv-colab/bin/python || $(PYTHON) -m venv .venv-colab
-	.venv-colab/bin/python -m pip install --quiet -r tests/colab/versions.txt -e . conllu hypothesis pytest
+	.venv-colab/bin/python -m pip install --quiet -r tests/colab/versions.txt -e . conllu hypothesis pytest udtools
 	.venv-colab/bin/pytest -m "not slow" tests/anomaly tests/behaviour tests/corpus tests/probing tests/prompting
 	.venv-colab/bin/colorless run --profile sample --out runs/colab
 

@@ -285,7 +285,7 @@ def test_typed_sentences_outlast_an_example_a_reload_and_back(browser, address):
     expect(box).to_have_value("Dogs bark.")
     page.reload()
     expect(box).to_have_value("Dogs bark.")
-    page.get_by_role("link", name="set-up page").click()
+    page.get_by_role("link", name="glossary", exact=True).click()
     page.go_back()
     expect(box).to_have_value("Dogs bark.")
     page.close()
