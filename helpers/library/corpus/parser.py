@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from functools import cache as once
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -108,7 +109,7 @@ def _annotate(sentences: Sequence[Sequence[str]], name: str) -> list[dict[str, A
 def parse(sentences: Sequence[Sequence[str]], name: str = ENGLISH) -> list[Sentence]:
     """One tree for each list of words, in spaCy's own scheme, where prepositions are heads."""
     install(name)
-    entry = cache.entry("parses-1", identity(name), sentences)
+    entry = cache.entry("parses-1", identity(name), version("spacy"), sentences)  # lemmas vary
     parses = cache.remember_json(entry, lambda: _annotate(sentences, name))
     parsed = [Sentence.of(own, **columns) for own, columns in zip(sentences, parses, strict=True)]
     for sentence in parsed:
