@@ -34,6 +34,11 @@ def test_a_curve_reads_out_the_chosen_setting_alone():
     assert [text for text in shown if text.startswith("at ")] == ["at 3"]
 
 
+def test_every_term_of_the_glossary_has_an_entry_of_its_own():
+    entries = (ROOT / "book" / "glossary.md").read_text("utf-8").split("\n\n")
+    assert {entry.count("\n: ") for entry in entries} == {0, 1}
+
+
 def test_the_glossary_gives_every_code_its_plain_name():
     glossary = (ROOT / "book" / "glossary.md").read_text("utf-8")
     assert set(CONDITIONS) <= set(names.CONDITIONS) and set(KINDS) == set(names.PROBES)
