@@ -156,12 +156,13 @@ def test_a_text_that_cannot_be_drawn(text, cause):
     [
         ("wug", "“wug” is unknown"),
         ("don’t", "as “do” and “n't”"),
+        ("wug’s", "“wug’s” is unknown"),
         ("hot tea", "one word"),
         ("Strong", "same word"),
     ],
 )
 def test_the_calculator_scores_only_two_known_words(second, cause):
-    counts = Counts([["strong", "tea"], ["hot", "tea"]])
+    counts = Counts([["strong", "tea"], ["hot", "tea"], ["do", "n't"]])
     with pytest.raises(helpers.InputError, match=cause):
         list(defined_with(2, "two_words").two_words(counts, "strong", second))
 
