@@ -29,8 +29,8 @@ def pytest_xdist_setupnodes(specs):
 
 def pytest_itemcollected(item):
     """A folder's tests share costly fixtures, and so a worker. A few files have their own."""
-    apart = item.path.stem in ("test_forms", "test_lab", "test_live", "test_explorers")
-    group = item.path.stem if apart else item.path.parent.name
+    apart = ("test_forms", "test_lab", "test_live", "test_explorers", "test_playground")
+    group = item.path.stem if item.path.stem in apart else item.path.parent.name
     if item.path.stem == "test_manual":  # it encodes the same sentences as those
         group = "release"
     item.add_marker(pytest.mark.xdist_group(group))

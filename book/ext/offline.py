@@ -13,9 +13,8 @@ import vl_convert
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from helpers.library.corpus.sheets import as_csv
-from helpers.library.pictures import specs
 from helpers.library.store import atomic, cache
+from helpers.machinery.running import figures
 
 VEGA_LITE = "application/vnd.vegalite.v5+json"
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -50,7 +49,7 @@ def rewrite_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
         data.pop(WIDGET, None)
         if spec := data.get(VEGA_LITE):
             name = f"{Path(docname).name}-{next(numbers):02}"
-            atomic.write(Path(app.outdir) / "figures" / f"{name}.csv", as_csv(specs.sheet(spec)))
+            atomic.write(Path(app.outdir) / "figures" / f"{name}.csv", figures.as_sheet(spec))
             escaped = html.escape(json.dumps(spec, separators=(",", ":")))
             output["data"] = {"text/html": CHART.format(name=name, spec=escaped)}
     source[0] = json.dumps(notebook)
@@ -93,16 +92,16 @@ def index_prose(app: Sphinx) -> None:
 
     def index_page(name: str, tree: nodes.document, title: str) -> None:
         tree = tree.deepcopy()
-        for part in list(tree.findall(nodes.container)):
-            if "cell_input" in part["classes"] and "tag_hide-input" in _classes_above(part):
-                part.clear()
+        for cell in _containers(tree, "tag_hide-input"):
+            for code in _containers(cell, "cell_input"):
+                code.clear()
         whole(name, tree, title)
 
     builder.index_page = index_page
 
 
-def _classes_above(node: nodes.Element) -> list[str]:
-    return [*node.parent.get("classes", []), *_classes_above(node.parent)] if node.parent else []
+def _containers(node: nodes.Element, kind: str) -> list[nodes.container]:
+    return [part for part in node.findall(nodes.container) if kind in part["classes"]]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -11,7 +11,7 @@ import vl_convert
 
 from helpers.library.pictures import charts, specs, style
 from helpers.machinery.display import exercises, page
-from helpers.machinery.running import outputs
+from helpers.machinery.running import figures
 from helpers.machinery.running.settings import parse_assignments, resolve
 
 
@@ -69,7 +69,7 @@ def test_a_run_saves_each_figure_with_its_choice_and_all_its_data(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
     for name in ("08_x-02.svg", "08_x-mine.svg"):
         (tmp_path / name).write_text("earlier")
-    outputs.save_figures(notebook, "08_x", tmp_path)
+    figures.save(notebook, "08_x", tmp_path)
     made = [f"08_x-01.{ending}" for ending in ("csv", "pdf", "png", "svg")]
     assert sorted(path.name for path in tmp_path.iterdir()) == [*made, "08_x-mine.svg"]
     assert (tmp_path / "08_x-01.pdf").read_bytes().startswith(b"%PDF")

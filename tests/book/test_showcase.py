@@ -13,7 +13,7 @@ from support import tree
 
 import helpers
 from helpers.library.progress import HEADLESS
-from helpers.machinery.running import outputs
+from helpers.machinery.running import figures
 from helpers.machinery.running.chapters import CHAPTERS
 
 pytestmark = pytest.mark.slow
@@ -54,11 +54,11 @@ def executed(tiny, tmp_path_factory):
 
 def test_nothing_that_is_published_holds_a_word_of_the_corpus(executed, monkeypatch):
     notebook, run = executed
-    still = outputs.still  # a PDF and a PNG show what the SVG does
+    still = figures.still  # a PDF and a PNG show what the SVG does
     monkeypatch.setattr(
-        outputs, "still", lambda s, kind, *_: still(s, kind) if kind == "svg" else b""
+        figures, "still", lambda s, kind, *_: still(s, kind) if kind == "svg" else b""
     )
-    outputs.save_figures(notebook, "all", run / "figures")
+    figures.save(notebook, "all", run / "figures")
     texts = {file.name: file.read_text() for file in run.glob("[fr]*/*.[cs][sv][vg]")}
     texts["pages"], texts["widgets"] = json.dumps(notebook.cells), json.dumps(notebook.metadata)
     assert [name for name, text in texts.items() if ANY_WORD.search(text)] == []

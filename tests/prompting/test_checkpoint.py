@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from helpers.library.encoding import products
-from helpers.library.prompting import optimiser, prompts, training
+from helpers.library.prompting import checkpoint, prompts, training
 from helpers.library.store import cache
 
 
@@ -13,7 +13,7 @@ def test_an_interrupted_training_takes_only_the_other_steps_to_the_same_end(
     tiny, numbers, empty_cache, monkeypatch, family, bfloat16
 ):
     monkeypatch.setattr(products, "has_bfloat16", lambda: bfloat16)
-    monkeypatch.setattr(optimiser, "INTERVAL", 0)
+    monkeypatch.setattr(checkpoint, "INTERVAL", 0)
     model, recipe = tiny(family), training.TuningRecipe(rate=1e-3, epochs=2)
     asked, gold = (
         prompts.cloze(model, "{sentence} {mask}", numbers.train),

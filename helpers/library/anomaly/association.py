@@ -25,8 +25,12 @@ def llr(k11: ArrayLike, k12: ArrayLike, k21: ArrayLike, k22: ArrayLike) -> Any:
     def term(count: np.ndarray, row: np.ndarray, column: np.ndarray) -> np.ndarray:
         return xlogy(count, count * total / np.where(count > 0, row * column, 1))
 
-    g = term(a, a + b, a + c) + term(b, a + b, b + d) + term(c, c + d, a + c)
-    g = g + term(d, c + d, b + d)
+    g = (
+        term(a, a + b, a + c)
+        + term(b, a + b, b + d)
+        + term(c, c + d, a + c)
+        + term(d, c + d, b + d)
+    )
     return np.maximum(2 * g, 0.0)  # rounding can leave a tiny negative
 
 

@@ -12,8 +12,19 @@ _VOWELS = "a e i o u".split()
 _MIDDLES = "b d f g l m n p r t v mb nd lv rg sk".split()
 # These endings take every suffix without doubling or dropping a letter.
 _ENDS = "ft lk lp lt mp nd nk nt rb rm rn rt sk sp st".split()
-SUFFIXES = {"NNS": "s", "VBZ": "s", "VBD": "ed", "VBN": "ed", "VBG": "ing"}
-SUFFIXES |= {"JJ": "ic", "JJR": "er", "JJS": "est", "RB": "ly", "RBR": "er", "RBS": "est"}
+SUFFIXES = {
+    "NNS": "s",
+    "VBZ": "s",
+    "VBD": "ed",
+    "VBN": "ed",
+    "VBG": "ing",
+    "JJ": "ic",
+    "JJR": "er",
+    "JJS": "est",
+    "RB": "ly",
+    "RBR": "er",
+    "RBS": "est",
+}
 
 
 def invent(tag: str, real: Container[str], rng: np.random.Generator) -> tuple[str, str]:

@@ -10,23 +10,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
-import torch.nn.functional as F
 from sklearn.covariance import ledoit_wolf
 from sklearn.linear_model import LogisticRegression
-from torch import Tensor
 
-from helpers.library.behaviour import preference
+from helpers.library.behaviour import search
 from helpers.library.behaviour.sources import VALUES, interchanges
 from helpers.library.corpus import given
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding import layers, likelihood, pieces, vectors
-from helpers.library.encoding.devices import batch_pieces
-from helpers.library.encoding.edits import Direction, Patch
+from helpers.library.encoding import pieces, vectors
+from helpers.library.encoding.edits import Direction
 from helpers.library.encoding.models import Model, Named, as_model
 from helpers.library.errors import InputError, require_known
-from helpers.library.progress import progress
 from helpers.library.store import memo
 
 FEWEST = 5  # words with each value
@@ -110,7 +105,7 @@ def _from_words(
 
 
 def _from_answers(model: Model, pairs: Any, layer: int, second: str) -> dict[str, Any]:
-    found = Search(model, pairs, layer)
+    found = search.Search(model, pairs, layer)
     if not found.choices:
         raise InputError(
             'The method "das" needs sentences in which a word agrees with a noun of either value, '
@@ -169,7 +164,11 @@ def direction(
                 'The method "das" takes the singular and plural of NOUN:Number, or the masculine '
                 "and feminine of NOUN:Gender, in any layer but the last."
             )
-        options: dict[str, Any] = {"size": MOST_ITEMS, "without": without, "answers": answers}
+        options: dict[str, Any] = {
+            "size": search.MOST_ITEMS,
+            "without": without,
+            "answers": answers,
+        }
         pairs = interchanges(reader, found, name, bank=found, adjacent=True, **options)
         inputs = [[*pairs.good], [*pairs.bad], [s.words for s in pairs.source], [*pairs.noun], two]
         compute = partial(_from_answers, reader, pairs, layer, two[1])
@@ -180,60 +179,8 @@ def direction(
         compute = partial(_from_words, reader, read, words, layer, method)
     about = {"model": reader.label, "feature": feature, "layer": layer, "method": method}
     stored = dict(memo.remember("direction-1", about, [reader, inputs], compute, by=reader))
-    gap = stored.pop("gap")
-    parts = {name: torch.tensor(part).to(reader.device) for name, part in stored.items()}
+    gap, parts = (
+        stored.pop("gap"),
+        {k: torch.tensor(v).to(reader.device) for k, v in stored.items()},
+    )
     return Direction(layer, gap=gap, values=two, revision=reader.revision, **parts)
-
-
-MOST_ITEMS, BATCH, RATE = 200, 8, 0.01  # a second pass over the items gained little on dev
-
-
-def _vectors(model: Model, rows: list[pieces.Row], layer: int) -> list[Tensor]:
-    found: dict[int, Tensor] = {}
-    for group in pieces.batches([len(row.ids) for row in rows], batch_pieces(model.device)):
-        found.update(
-            zip(group, layers.layer_of(model, [rows[i] for i in group], layer), strict=True)
-        )
-    return [found[i].float() for i in range(len(rows))]
-
-
-class Search:
-    """For "das": pairs from `interchanges`, each with its layer as it is and with the source's."""
-
-    def __init__(self, model: Model, pairs: pd.DataFrame, layer: int) -> None:
-        asked = preference.choices(model, pairs)
-        self.model, self.layer, self.choices = model, layer, list(filter(None, asked))
-        self.pairs = pairs[[choice is not None for choice in asked]]
-        rows = [choice.row for choice in self.choices]
-        patches = [
-            Patch(layer, pair.noun, model, pair.source, None) for pair in self.pairs.itertuples()
-        ]
-        sources = [patch.source_row(row) for patch, row in zip(patches, rows, strict=True)]
-        self.own = _vectors(model, rows, layer)
-        theirs = zip(sources, _vectors(model.with_edits(), sources, layer), strict=True)
-        each = zip(patches, rows, theirs, self.own, strict=True)
-        self.theirs = [patch.at(row, source)(x) for patch, row, source, x in each]
-
-    def nouns(self) -> Tensor:
-        """[2 * items, dim]: each item's own noun, and then each source's."""
-        spans = [c.row.words[i] for c, i in zip(self.choices, self.pairs.noun, strict=True)]
-        both = zip(self.own + self.theirs, spans * 2, strict=True)
-        return torch.stack([x[span.start : span.stop].mean(0) for x, span in both]).cpu()
-
-    @torch.enable_grad()
-    def fit(self, start: Tensor) -> Tensor:
-        """The axis along which an interchange best turns the answers. The model stays frozen."""
-        free = start.to(self.model.device, copy=True).requires_grad_()
-        order = torch.randperm(len(self.choices), generator=torch.Generator().manual_seed(0))
-        steps = [batch.tolist() for batch in order.split(BATCH)]
-        optimiser = torch.optim.Adam([free], lr=RATE)
-        decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(steps))
-        for batch in progress(steps, "Searching"):
-            axis = F.normalize(free, dim=0)
-            x = [self.own[i] + ((self.theirs[i] - self.own[i]) @ axis).outer(axis) for i in batch]
-            odds = likelihood.log_odds(self.model, [self.choices[i] for i in batch], self.layer, x)
-            F.softplus(odds).mean().backward()  # the source's form should win
-            optimiser.step()
-            optimiser.zero_grad()
-            decay.step()
-        return free.detach().cpu()

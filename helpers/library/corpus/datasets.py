@@ -58,8 +58,12 @@ class Treebank:
 
     def limited(self, *, train: int = 0, dev: int = 0, test: int = 0) -> "Treebank":
         """A fixed random sample of each split, of at most so many sentences. 0 keeps all."""
-        first, second, third = map(subset, self.splits.values(), (train, dev, test))
-        return replace(self, train=first, dev=second, test=third)
+        return replace(
+            self,
+            train=subset(self.train, train),
+            dev=subset(self.dev, dev),
+            test=subset(self.test, test),
+        )
 
 
 def subset(sentences: list[T], size: int) -> list[T]:

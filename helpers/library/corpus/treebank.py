@@ -10,7 +10,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import regex
 
@@ -28,7 +27,6 @@ Block = list[tuple[int, str]]  # the numbered lines of one sentence
 
 _WORTH_KEEPING = range(1 << 19, 1 << 25)  # bytes; storing a larger file would double its memory
 _FIELDS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
-_HELD = "words lemmas upos xpos feats heads relations deps misc".split()  # those after ID
 _CORENLP = "ID FORM LEMMA XPOS NER HEAD DEPREL".split()
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
 _EXTRA = re.compile(r"[0-9]{1,6}[-.][0-9]{1,6}")
@@ -149,13 +147,21 @@ def _sentence(block: Block, columns: list[str], source: object, default_id: str)
         if row[8].isdigit():  # CoNLL-X keeps a projective head and relation in the last columns
             row[8:] = ["_", "_"]
     spacing.restore(rows, list(extras.values()), named.get("text", ""))
-    own: dict[str, Any] = dict(zip(_HELD, map(list, [*zip(*rows, strict=True)][1:]), strict=True))
-    own["heads"] = [0 if unparsed else int(head) for head in own["heads"]]
-    own["upos"] = list(map(universal_tag, own["upos"], own["xpos"]))
+    _, words, lemmas, upos, xpos, feats, heads, relations, deps, misc = map(
+        list, zip(*rows, strict=True)
+    )
     sentence = Sentence(
         name,
-        **own,
-        categories=["CCG=" in r[9] and (m := _CATEGORY.search(r[9])) and m[1] or "_" for r in rows],
+        words,
+        [0 if unparsed else int(head) for head in heads],
+        relations,
+        lemmas,
+        list(map(universal_tag, upos, xpos)),
+        xpos,
+        feats,
+        deps,
+        misc,
+        categories=[m[1] if "CCG=" in c and (m := _CATEGORY.search(c)) else "_" for c in misc],
         extras=tuple(map(tuple, extras.values())),
         comments=tuple(line for line in comments if not _COMMENT.fullmatch(line)),
     )

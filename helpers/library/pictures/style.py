@@ -5,8 +5,9 @@ from typing import Any
 
 import altair as alt
 
+from helpers.library.pictures import tooltips
 from helpers.library.pictures.names import plain
-from helpers.library.pictures.specs import readable, still
+from helpers.library.pictures.stills import still
 
 VEGA_LITE = "application/vnd.vegalite.v5+json"  # JupyterLab draws this type itself
 WIDTH = 480
@@ -15,16 +16,25 @@ EXACT = ",.6~g"  # for chosen ticks; without a precision, Vega can print 250 as 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#56B4E9", "#D55E00"
 PINK, SAND, GREY, INK = "#CC79A7", "#A69B28", "#8C8C8C", "#222222"
-_OWNERS = {
-    BLUE: ["matched", "closed–open", "ours", plain("distance")],
-    ORANGE: ["llr", "nonsense", "nonce", "the paper's", plain("neighbour")],
-    GREEN: ["original", "real", "pet_lean", plain("labelled")],
-    RED: ["jabberwocky", "pseudowords", "open–open"],
-    PINK: ["random", "pet", plain("depprobe")],
-    GREY: ["chain", "closed–closed", "majority", "guessing"],
-    **{SKY: ["plausible"], SAND: ["signed"], "#8C510A": ["loose"], "#7B68B5": ["shuffled"]},
+CONDITIONS = {
+    "original": GREEN,
+    "plausible": SKY,
+    "matched": BLUE,
+    "signed": SAND,
+    "random": PINK,
+    "llr": ORANGE,
+    "loose": "#8C510A",
+    "jabberwocky": RED,
+    "shuffled": "#7B68B5",
+    "chain": GREY,
 }
-_KNOWN = {own: c for c, names in _OWNERS.items() for name in names for own in (name, plain(name))}
+CLASSES = {"open–open": RED, "closed–open": BLUE, "closed–closed": GREY}
+SOURCES = {"ours": BLUE, "the paper's": ORANGE, "majority": GREY, "guessing": GREY}
+RECIPES = {"pet": PINK, "pet_lean": GREEN}
+VERSIONS = {"real": GREEN, "nonsense": ORANGE, "nonce": ORANGE, "pseudowords": RED}
+PROBES = {"distance": BLUE, "neighbour": ORANGE, "labelled": GREEN, "depprobe": PINK}
+_KNOWN = VERSIONS | CONDITIONS | CLASSES | SOURCES | RECIPES
+_KNOWN |= {plain(name): colour for name, colour in (CONDITIONS | PROBES).items()}
 
 
 def colours(values: Any) -> alt.Scale:
@@ -59,7 +69,7 @@ def themed(chart: Any) -> Any:
 
 
 def for_browsers(spec: dict[str, Any]) -> dict[str, Any]:
-    return readable(spec) | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
+    return tooltips.readable(spec) | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
 
 
 def bundle(spec: dict[str, Any], **_: Any) -> dict[str, Any]:

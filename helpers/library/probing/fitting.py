@@ -1,19 +1,18 @@
 """From a model and a treebank to a probe."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from helpers.library.corpus import datasets, given
 from helpers.library.corpus.languages import is_english
 from helpers.library.corpus.sentence import Sentence
-from helpers.library.encoding.models import Named, as_model
+from helpers.library.encoding.models import Model, Named, as_model
 from helpers.library.encoding.pieces import as_read
 from helpers.library.encoding.spacing import choose_spacing
 from helpers.library.encoding.vectors import STAGE, encode
@@ -30,6 +29,55 @@ def _relations(train: list[Sentence]) -> list[str]:
     """What a directed probe can name. Without any in the treebank, every edge is a "dep"."""
     seen = {name for sentence in train for name in metrics.universal_relations(sentence)}
     return ["root", *sorted(seen - {"root", "_"} or {"dep"})]
+
+
+def _lazy(
+    model: Model,
+    parts: list[list[Sentence]],
+    size: int,
+    layers: Sequence[int],
+    kind: str,
+    recipe: training.ProbeRecipe,
+    spacing: str,
+) -> Iterator[Probe]:
+    """For each layer, a probe that is trained when its weights are first needed."""
+    whole = [sentence for part in parts for sentence in part]
+    train, english = datasets.subset(whole, size), all(map(is_english, parts))
+    settings = recipe.settings(kind, sum(map(len, train)))
+    names = _relations(whole) if KINDS[kind].directed else []
+    numbers = [metrics.numbered_relations(sentence, names) for sentence in train] if names else []
+    data = cache.digest([(s.words, s.heads) for s in train])
+    if spacing != "spaced":
+        data = cache.digest(data, spacing, [s.surface() for s in train])
+
+    def fit(layer: int) -> np.ndarray:
+        encoded = (encode(model, as_read(part, spacing), [layer], layers)[layer] for part in parts)
+        sample = datasets.subset([vectors for part in encoded for vectors in part], size)
+        heads = [sentence.heads for sentence in train]
+        return training.fit(kind, sample, heads, recipe, model.device, numbers, len(names))
+
+    def find_weights(layer: int, key: str) -> Weights:
+        for saved in map(load_probe, memo.current.probes if key else ()):
+            if saved.key == key:
+                return saved.weights
+        entry = cache.entry(training.STAGE, key)
+        matrix = cache.remember_array(entry, partial(fit, layer)) if key else fit(layer)
+        return {"matrix": matrix[:-1], "bias": matrix[-1]} if names else {"matrix": matrix}
+
+    for layer in layers:
+        making = (training.STAGE, STAGE, model, layer, kind, settings, data, names, numbers)
+        key = "" if model.edits else cache.digest(*making)
+        yield Probe(
+            *(kind, model.label, model.revision, layer, partial(find_weights, layer, key), key),
+            spacing=spacing,
+            english=english,
+            relations=names,
+            training=settings | {"train_sentences": len(train)},
+            source=model,
+            model_key=model.weights_key,
+            fitted_here=True,
+            beside=layers,
+        )
 
 
 def fit_probe(
@@ -54,66 +102,41 @@ def fit_probe(
     sizes share the vectors of `train`. `spacing` is as in `Model.vectors`. `train` may be a dict of
     parts, such as languages; probes on any choice of them then share their vectors.
     """
-    numbers = {"rank": rank, "epochs": epochs, "seed": seed, "size": size}
-    probes = planned(model, train, layer, kind, spacing=spacing, **numbers)
-    return best_of(list(probes.values()), dev)
+    recipe = {"rank": rank, "epochs": epochs, "seed": seed, "size": size, "spacing": spacing}
+    return best_of(list(planned(model, train, layer, kind, **recipe).values()), dev)  # type: ignore[arg-type]
 
 
 def planned(
-    model: Named, train: Any, layer: Any, kind: str, *, spacing: str, size: int = 0, **numbers: int
+    model: Named,
+    train: given.Sentences | given.Parts,
+    layer: int | Sequence[int] | None,
+    kind: str,
+    *,
+    rank: int,
+    epochs: int,
+    seed: int,
+    spacing: str,
+    size: int = 0,
 ) -> dict[int, Probe]:
-    """For each layer, a probe that is trained when first used. One pass of the model serves all."""
+    """A probe for each layer. One pass of the model serves them all."""
     require_known(kind, KINDS, "kind of probe")
-    require_whole(1, rank=numbers["rank"], epochs=numbers["epochs"])
-    require_whole(0, seed=numbers["seed"], size=size)
     encoder = as_model(model)
     parts = list(map(given.with_trees, train.values() if isinstance(train, Mapping) else [train]))
-    whole = [sentence for part in parts for sentence in part]
-    train, english = datasets.subset(whole, size), all(map(is_english, parts))
-    if not any(len(sentence) > 1 for sentence in train):
+    sentences = [sentence for part in parts for sentence in part]
+    require_whole(1, rank=rank, epochs=epochs)
+    require_whole(0, seed=seed, size=size)
+    if not any(len(sentence) > 1 for sentence in datasets.subset(sentences, size)):
         raise InputError("There is nothing to train on: no sentence has two words.")
-    spacing = choose_spacing(whole, spacing)
+    spacing = choose_spacing(sentences, spacing)
     wanted = range(encoder.layers + 1) if layer is None else np.atleast_1d(layer).tolist()
     if not wanted or not all(isinstance(n, Integral) for n in wanted):
         raise InputError(f"layer is a whole number or a list of them, not {layer!r}.")
     layers = sorted({encoder.check_layer(n) for n in wanted})
-
-    recipe = training.ProbeRecipe(**{name: int(n) for name, n in numbers.items()})
-    settings = recipe.settings(kind, sum(map(len, train)))
-    names = _relations(whole) if KINDS[kind].directed else []
-    labels = [metrics.numbered_relations(sentence, names) for sentence in train] if names else []
-    data = cache.digest([(s.words, s.heads) for s in train])
-    if spacing != "spaced":
-        data = cache.digest(data, spacing, [s.surface() for s in train])
-
-    def fit(n: int) -> np.ndarray:
-        encoded = (encode(encoder, as_read(part, spacing), [n], layers)[n] for part in parts)
-        sample = datasets.subset([vectors for part in encoded for vectors in part], size)
-        heads = [sentence.heads for sentence in train]
-        return training.fit(kind, sample, heads, recipe, encoder.device, labels, len(names))
-
-    def find_weights(n: int, key: str) -> Weights:
-        for saved in map(load_probe, memo.current.probes if key else ()):
-            if saved.key == key:
-                return saved.weights
-        entry = cache.entry(training.STAGE, key)
-        matrix = cache.remember_array(entry, partial(fit, n)) if key else fit(n)
-        return {"matrix": matrix[:-1], "bias": matrix[-1]} if names else {"matrix": matrix}
-
-    def probe_at(n: int) -> Probe:
-        making = (training.STAGE, STAGE, encoder, n, kind, settings, data, names, labels)
-        key = "" if encoder.edits else cache.digest(*making)
-        probe = Probe(
-            *(kind, encoder.label, encoder.revision, n, partial(find_weights, n, key), key),
-            *(spacing, english, names, settings | {"train_sentences": len(train)}),
-            source=encoder,
-            model_key=encoder.weights_key,
-            fitted_here=True,
-            beside=layers,
-        )
-        return probe.on(encoder) if encoder.edits else probe  # an edit may do something else later
-
-    return {n: probe_at(n) for n in layers}
+    recipe = training.ProbeRecipe(rank=int(rank), epochs=int(epochs), seed=int(seed))
+    probes = list(_lazy(encoder, parts, size, layers, kind, recipe, spacing))
+    if encoder.edits:  # which may do something else later
+        probes = [probe.on(encoder) for probe in probes]
+    return dict(zip(layers, probes, strict=True))
 
 
 def best_of(probes: Sequence[Probe], dev: given.Sentences | None) -> Probe:
@@ -147,7 +170,12 @@ def load_probes(
     if not any(kind == "distance" for kind, _ in saved):
         raise InputError(f"{path} holds no distance probe. A run saves its own in DIR/probes.")
 
-    def probe_for(*, layer: Any = None, kind: str = "distance", dev: Any = None) -> Probe:
+    def probe_for(
+        *,
+        layer: int | Sequence[int] | None = None,
+        kind: str = "distance",
+        dev: given.Sentences | None = None,
+    ) -> Probe:
         own = [n for name, n in saved if name == kind]
         wanted = own if layer is None else np.atleast_1d(layer).tolist()
         layers = sorted(set(map(as_model(model).check_layer, wanted)))

@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import cache
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -52,6 +52,22 @@ def _rooted(sentence: Sentence, distances: np.ndarray, depths: np.ndarray) -> Se
     )
 
 
+@overload
+def parse(  # type: ignore[overload-overlap]
+    sentence: str | Sentence,
+    *,
+    language: str = "",
+    probe: Probe | None = None,
+    depth: Probe | None = None,
+) -> Sentence: ...
+@overload
+def parse(
+    sentence: given.Sentences,
+    *,
+    language: str = "",
+    probe: Probe | None = None,
+    depth: Probe | None = None,
+) -> list[Sentence]: ...
 def parse(
     sentence: Any, *, language: str = "", probe: Probe | None = None, depth: Probe | None = None
 ) -> Any:

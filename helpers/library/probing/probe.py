@@ -102,8 +102,14 @@ class Probe:
         replace(self, model=model.label, model_key="").check(model)
         weights = {name: array.copy() for name, array in self.weights.items()}
         key = "" if self._changed else self.key
-        alone = replace(self, fitted_here=False, by_layer={})
-        return replace(alone, source=model, find_weights=lambda: weights, key=key)
+        return replace(
+            self,
+            source=model,
+            find_weights=lambda: weights,
+            key=key,
+            fitted_here=False,
+            by_layer={},
+        )
 
     @property
     def identity(self) -> str:
@@ -196,9 +202,12 @@ def load_probe(path: str | os.PathLike[str], *, model: Named | None = None) -> P
             weights = {name: file.get_tensor(name) for name in file.keys()}
         check_format(about["format"], FORMAT, path)
         probe = Probe(
-            *(about["kind"], about["model"], about["revision"], int(about["layer"])),
-            find_weights=lambda: weights,
-            key=about.get("key", ""),
+            about["kind"],
+            about["model"],
+            about["revision"],
+            int(about["layer"]),
+            lambda: weights,
+            about.get("key", ""),
             spacing=about.get("spacing", "spaced"),  # format 1 has none of these
             english=json.loads(about.get("english", "true")),
             relations=json.loads(about.get("relations", "[]")),

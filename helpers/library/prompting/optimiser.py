@@ -1,10 +1,7 @@
-"""AdamW with gradient clipping and no weight decay on biases and norms, and its checkpoints."""
+"""AdamW with gradient clipping, and no weight decay on biases and layer norms."""
 
-import io
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,7 +9,6 @@ from torch import Tensor, nn
 
 from helpers.library.encoding import products
 from helpers.library.encoding.adam import Adam
-from helpers.library.store import cache
 
 
 def _decays(weight: Tensor) -> bool:
@@ -95,39 +91,3 @@ def adamw(net: nn.Module, weight_decay: float, clip: float) -> Iterator[Plain | 
         yield halved
     finally:
         halved.restore()
-
-
-INTERVAL = 15 * 60  # seconds
-
-
-class Checkpoint:
-    """Saves a long fine-tuning now and then, so that an interrupted one goes on from there."""
-
-    def __init__(self, entry: Path, net: nn.Module, optimiser: Plain | Halved) -> None:
-        self.entry, self.net, self.optimiser = entry, net, optimiser
-        self.saved_at = time.monotonic()
-
-    def resume(self) -> int:
-        """Load what was saved, and return the number of steps that it had taken."""
-        if not (content := cache.read(self.entry)):
-            return 0
-        state = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
-        self.net.load_state_dict(state["net"])
-        self.optimiser.load(state["optimiser"])
-        torch.set_rng_state(state["random"])
-        return int(state["steps"])
-
-    def save_if_due(self, steps: int) -> None:
-        if time.monotonic() - self.saved_at >= INTERVAL:
-            state = {
-                "steps": steps,
-                "net": self.net.state_dict(),
-                "optimiser": self.optimiser.state(),
-                "random": torch.get_rng_state(),
-            }
-            with cache.writing(self.entry) as file:
-                torch.save(state, file)
-            self.saved_at = time.monotonic()
-
-    def discard(self) -> None:
-        self.entry.unlink(missing_ok=True)

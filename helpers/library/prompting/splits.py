@@ -106,11 +106,20 @@ def pooled(treebanks: list[str], *, limit: int = 0, encoding: str = "") -> list[
 
 def item_row(sentence: Sentence, source: int, target: Target) -> list[object]:
     text, starts = sentence.surface()
-    i, word = target.position, sentence.words[target.position]
+    i = target.position
     other = "" if target.other is None else sentence.words[target.other]
-    place = [source, i, starts[i], starts[i] + len(word)]
-    asked = [text, target.phrase or word, target.label, other]
-    return [*asked, *place, sentence.lemmas[i], sentence.feats[i]]
+    return [
+        text,
+        target.phrase or sentence.words[i],
+        target.label,
+        other,
+        source,
+        i,
+        starts[i],
+        starts[i] + len(sentence.words[i]),
+        sentence.lemmas[i],
+        sentence.feats[i],
+    ]
 
 
 def candidates(task: Task, pool: list[Sentence]) -> pd.DataFrame:

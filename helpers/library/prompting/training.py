@@ -17,8 +17,9 @@ from helpers.library.encoding.devices import batch_pieces, mixed_precision, trai
 from helpers.library.encoding.models import Model
 from helpers.library.errors import InputError, require_known
 from helpers.library.progress import progress
+from helpers.library.prompting.checkpoint import Checkpoint
 from helpers.library.prompting.networks import Packed, Padded, Rows, Verbalizer
-from helpers.library.prompting.optimiser import Checkpoint, adamw
+from helpers.library.prompting.optimiser import adamw
 from helpers.library.prompting.prompts import Prompt
 from helpers.library.store import cache
 

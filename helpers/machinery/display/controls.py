@@ -80,7 +80,10 @@ def both(live: Callable[[], widgets.Widget], static: Any, caption: str, point: A
     """A running notebook shows the widget. The book and a reopened notebook show the figure."""
     chart, under = page.captioned(static, caption, point)
     bundle = style.bundle(chart.to_dict())
-    while_alive(live(), bundle) if is_live() else display(bundle, raw=True)
+    if is_live():
+        while_alive(live(), bundle)
+    else:
+        display(bundle, raw=True)
     display(under)
 
 

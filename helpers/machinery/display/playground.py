@@ -12,10 +12,7 @@ from helpers.library.prompting.methods import Asking
 from helpers.library.prompting.specs import read_yaml
 from helpers.library.prompting.tasks import Task, load_tasks
 from helpers.library.store import paths
-from helpers.machinery.display.question_form import (
-    Example,
-    QuestionForm,
-)
+from helpers.machinery.display.question_form import Example, QuestionForm
 
 NOUN_FEATURES = ["case", "gender", "noun_number"]
 VERB_FEATURES = ["tense", "verb_number"]

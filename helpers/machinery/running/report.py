@@ -9,7 +9,7 @@ import nbformat
 
 from helpers.library.encoding import loading
 from helpers.library.encoding.models import Model
-from helpers.machinery.running import outputs, runner
+from helpers.machinery.running import mailed, runner
 from helpers.machinery.running.settings import resolve
 
 # Pairs of each paradigm. A masked model takes a pass for every piece, and a decoder one in all.
@@ -38,5 +38,5 @@ def run(given: Mapping[str, Any]) -> None:
 
     folder = runner.run(["17"], usual | given, book=False, front=False)
     notebook = nbformat.read(folder.notebooks / "17_report.ipynb", 4)
-    print(f"\n{outputs.summary(notebook)}\n\nThe report is at {folder.path / outputs.REPORT}")
+    print(f"\n{mailed.summary(notebook)}\n\nThe report is at {folder.path / mailed.FILE}")
     print(f"Its numbers are in {folder.table('report')}, and its charts in {folder.figures}")

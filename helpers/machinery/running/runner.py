@@ -48,7 +48,7 @@ def execute(
     import papermill
     from nbclient.exceptions import DeadKernelError
 
-    from helpers.machinery.running import outputs
+    from helpers.machinery.running import figures, mailed, outputs
 
     source, given = chapter.source, record.stamp(chapter, settings, folder)
     values = settings.model_dump(include=set(chapter.parameters))
@@ -83,11 +83,9 @@ def execute(
     atomic.write(
         folder.notebooks / chapter.file_name, nbformat.writes(outputs.tidy(notebook)) + "\n"
     )
-    outputs.save_figures(notebook, chapter.name, folder.figures)
-    if outputs.REPORT in chapter.files:
-        atomic.write(
-            folder.path / outputs.REPORT, outputs.one_page(notebook, settings.report_models)
-        )
+    figures.save(notebook, chapter.name, folder.figures)
+    if mailed.FILE in chapter.files:
+        atomic.write(folder.path / mailed.FILE, mailed.page(notebook, settings.report_models))
     failed.unlink(missing_ok=True)
     with folder.editing() as made:
         files = record.written(chapter, folder)
