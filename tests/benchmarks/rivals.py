@@ -80,7 +80,7 @@ def _race(name: str) -> Timing:
     model = Model(name, "cpu")
     pairs = pair_files.blimp([PARADIGM]).head(PAIRS[name])
     job = json.dumps([name, model.is_masked, pairs[["good", "bad"]].to_numpy().ravel().tolist()])
-    with empty_cache(), mock.patch.object(products, "onednn_is_faster", lambda: False):
+    with empty_cache(), mock.patch.object(products, "onednn_is_faster", lambda *_: False):
         helpers.prefer(model, pairs.head(2))
         fast, ours = timed(lambda: helpers.prefer(model, pairs))
     with tempfile.TemporaryDirectory() as place:

@@ -9,7 +9,7 @@ from helpers.library.encoding import products
 def library(request, monkeypatch):
     if request.param == "onednn" and not torch.backends.mkldnn.is_available():
         pytest.skip("this torch has no oneDNN")
-    monkeypatch.setattr(products, "onednn_is_faster", lambda: request.param == "onednn")
+    monkeypatch.setattr(products, "onednn_is_faster", lambda *_: request.param == "onednn")
 
 
 @pytest.mark.parametrize("transposed", [False, True])

@@ -21,10 +21,10 @@ def has_bfloat16() -> bool:
 
 
 @cache
-def onednn_is_faster() -> bool:
-    """Torch sends float32 products to MKL, which uses AVX-512 on Intel's processors only."""
+def onednn_is_faster(instructions: str = "avx2") -> bool:
+    """Torch sends float32 products to MKL, which does its best on Intel's processors only."""
     found = torch.cpu.get_capabilities()
-    slighted = bool(found.get("avx512_f")) and "Intel" not in str(found.get("cpu_name"))
+    slighted = bool(found.get(instructions)) and "Intel" not in str(found.get("cpu_name"))
     return slighted and operators.work()
 
 
@@ -35,7 +35,8 @@ def _suits_onednn(x: Tensor) -> bool:
 
 def matmul(a: Tensor, b: Tensor) -> Tensor:
     """`a @ b` for a matrix b, where no gradient is needed."""
-    return operators.linear(a, b.T) if a.is_cpu and onednn_is_faster() else a @ b
+    # With AVX2 alone, oneDNN loses more on a transposed matrix than it gains.
+    return operators.linear(a, b.T) if a.is_cpu and onednn_is_faster("avx512_f") else a @ b
 
 
 class Rerouted(TorchFunctionMode):
