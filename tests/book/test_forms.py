@@ -1,17 +1,13 @@
 """The playground and the rating form in JupyterLab."""
 
-import os
-import secrets
-import socket
-import subprocess
 import sys
-import time
 
 import nbformat
 import pytest
 from forms import CHAPTER, SURVEY, TASKS, TWICE, plain_asking, stored
+from lab_server import serving
 from playwright.sync_api import expect
-from support import ROOT, definitions
+from support import definitions
 
 expect.set_options(timeout=180_000)
 
@@ -54,30 +50,9 @@ def lab(browser, tiny, tmp_path_factory):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, home / "forms.ipynb")
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port, token = free.getsockname()[1], secrets.token_hex()
-    options = [f"--port={port}", "--ip=127.0.0.1", f"--IdentityProvider.token={token}"]
-    options += ["--ServerApp.port_retries=0", "--no-browser", "--allow-root"]
-    options += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
-    options += [
-        "--LabApp.news_url=",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
-    own = {f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA")}
-    environment = os.environ | own | {"PYTHONPATH": str(ROOT)}
-    environment.pop("COLORLESS_HEADLESS", None)
-    command = [sys.executable, "-m", "jupyterlab", *options]
-    server = subprocess.Popen(command, cwd=home, env=environment, stderr=subprocess.DEVNULL)
-    try:
-        for _ in range(1200):
-            with socket.socket() as probe:
-                if server.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        assert server.poll() is None, "JupyterLab did not start"
+    with serving([sys.executable, "-m", "jupyterlab"], home, "lab/tree/forms.ipynb") as address:
         page = browser.new_page(viewport={"width": 1200, "height": 1900})
-        page.goto(f"http://127.0.0.1:{port}/lab/tree/forms.ipynb?token={token}")
+        page.goto(address)
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status == 'idle'", timeout=120_000)
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
@@ -88,9 +63,6 @@ def lab(browser, tiny, tmp_path_factory):
         assert not failed.count()
         yield *page.locator(".jp-CodeCell .jp-OutputArea:has(.widget-vbox)").all(), home
         page.close()
-    finally:
-        server.terminate()
-        server.wait()
 
 
 def press(cell, name):

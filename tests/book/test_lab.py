@@ -1,15 +1,11 @@
 """The first notebook and the live explorers, in the JupyterLab that `colorless lab` opens."""
 
-import json
-import os
-import secrets
-import socket
 import subprocess
 import sys
-import time
 
 import nbformat
 import pytest
+from lab_server import environment, serving
 from playwright.sync_api import expect
 from support import definitions
 
@@ -50,41 +46,13 @@ PICTURE = "[...cell.querySelectorAll('.colorless-live canvas')].map(c => c.toDat
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     home = tmp_path_factory.mktemp("lab")
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port, token = free.getsockname()[1], secrets.token_hex()
-    settings = {
-        "ServerApp": {"ip": "127.0.0.1", "port": port, "allow_root": True},
-        "IdentityProvider": {"token": token},
-        "LabApp": {
-            "open_browser": False,
-            "expose_app_in_browser": True,
-            "news_url": None,
-            "extension_manager": "readonly",
-            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-        },
-    }
-    (home / "CONFIG").mkdir()
-    (home / "CONFIG" / "jupyter_lab_config.json").write_text(json.dumps(settings))
-    own = {f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA")}
-    environment = os.environ | own
-    environment.pop("COLORLESS_HEADLESS", None)
     command = [sys.executable, "-m", "helpers", "lab", "mine"]
-    subprocess.run([*command, "--no-launch"], cwd=home, env=environment, check=True)
+    subprocess.run([*command, "--no-launch"], cwd=home, env=environment(home), check=True)
     notebook = nbformat.read(path := home / "mine" / "00_start.ipynb", 4)
     notebook.cells += map(nbformat.v4.new_code_cell, EXPLORERS)
     nbformat.write(notebook, path)
-    server = subprocess.Popen(command, cwd=home, env=environment, stderr=subprocess.DEVNULL)
-    try:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/?token={token}"
-    finally:
-        server.terminate()
-        server.wait()
+    with serving(command, home) as served:
+        yield served
 
 
 def opened(browser, address):
