@@ -125,7 +125,7 @@
   tables: [syntax_from_trees, decoders, decoder_gap]
   findings:
     Read the answer off a tree: ["{method} {language} {task} over word_order"]
-    Does a decoder say what it knows?: ["{way} of {model}", "{way} over asking in {model}"]
+    Does a decoder say what it knows?: ["{way} of {model}", "{way} over asking in {model}", floor in English]
     A language that it hardly knows: ["{model} {method} over chance"]
 15_conclusion:
   part: Conclusion

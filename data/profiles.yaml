@@ -74,4 +74,6 @@ paper:
   more_english: [English-PUD, wikisplit]
   english_models: [bert-base-cased, gpt2, EleutherAI/pythia-160m, HuggingFaceTB/SmolLM2-135M]
   nonsense_tasks: ["de:noun_number", "de:gender", "de:case"]
-  report_models: [gpt2]
+  report_models: [bert-base-cased, roberta-base, answerdotai/ModernBERT-base,
+                  distilbert-base-uncased, gpt2, distilgpt2, EleutherAI/pythia-160m,
+                  HuggingFaceTB/SmolLM2-135M, HuggingFaceTB/SmolLM2-360M]
