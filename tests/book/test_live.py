@@ -316,9 +316,12 @@ def test_the_first_screen_has_trees_papers_and_findings(browser, address):
 def test_a_long_tree_fits_a_phone_at_full_size(running):
     running.set_viewport_size({"width": 390, "height": 800})
     write(running, 0, "The keys to the cabinet that my grandmother left me are on the table.")
-    for svg in running.locator(".live svg").all():
-        box = svg.bounding_box()
-        assert box["x"] + box["width"] <= 390 and box["width"] == int(svg.get_attribute("width"))
+    running.wait_for_function(  # a new width redraws the trees, so they are measured in one go
+        """() => [...document.querySelectorAll(".live svg")].filter((svg) => {
+          const box = svg.getBoundingClientRect();
+          return box.right <= 390 && box.width == svg.getAttribute("width");
+        }).length == 2"""
+    )
     assert running.evaluate("document.documentElement.scrollWidth") <= 390
     running.set_viewport_size({"width": 1280, "height": 800})
 

@@ -64,9 +64,10 @@ def test_a_page_draws_offline_and_fits_a_phone(visit, name):
 
 
 @pytest.mark.parametrize("chapter", [name for name, c in chapters.CHAPTERS.items() if c.study])
-def test_every_control_changes_its_picture(visit, chapter):
+def test_every_control_changes_its_picture(visit, chapter, request):
     charts = visit(f"notebooks/{chapter}").locator(".chart-frame:has(.vega-bind)").all()
-    assert charts or int(chapter[:2]) in (7, 14)  # which have none
+    one_model = request.node.callspec.params["visit"] == "sample" and chapter == "17_report"
+    assert charts or one_model or int(chapter[:2]) in (7, 14)  # which have none
     for chart in charts:
         # Sliders first: another short sentence may have the same tree at both layers.
         sliders = chart.locator("input[type=range]").all()
