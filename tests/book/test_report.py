@@ -103,7 +103,7 @@ def test_the_page_stands_alone_keeps_text_as_text_and_sorts(made, browser, tmp_p
     cards = page.locator(".result-table").first
     for direction in (True, False):
         cards.get_by_role("button", name="edges found").click()
-        *found, guessing = cards.locator("td:nth-child(5)").all_inner_texts()
+        *found, guessing = cards.locator("td:nth-child(4)").all_inner_texts()
         found = [float(text.split()[0]) for text in found]
         assert found == sorted(found, reverse=direction) and len(set(found)) > 2
         assert guessing == "–"
