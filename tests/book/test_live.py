@@ -322,6 +322,7 @@ def test_a_long_tree_fits_a_phone_at_full_size(running):
           return box.right <= 390 && box.width == svg.getAttribute("width");
         }).length == 2"""
     )
+    expect(running.locator(".live svg")).to_have_count(2)
     assert running.evaluate("document.documentElement.scrollWidth") <= 390
     running.set_viewport_size({"width": 1280, "height": 800})
 

@@ -30,3 +30,20 @@ def test_the_papers_mark_is_not_hidden_by_an_equal_score():
     spec = scoreboard(scores, "task", "by").to_dict()
     ours, theirs = points_in(vl_convert.vegalite_to_scenegraph(spec)["scenegraph"])
     assert ours["x"] == theirs["x"] and abs(ours["y"] - theirs["y"]) >= 9
+
+
+def test_each_row_gets_one_guess_and_only_the_papers_scores_that_exist():
+    scores = pd.DataFrame(
+        [
+            ("case", "a", 0.8, 0.4, 0.3),
+            ("case", "b", 0.7, 0.4, 0.3),
+            ("tense", "a", 0.9, 0.6, None),
+        ],
+        columns=["task", "by", "value", "majority", "theirs"],
+    ).assign(low=0.65, high=0.95)
+    drawn = scoreboard(scores, "task", "by", guess="majority", paper="theirs").data
+    assert drawn[drawn.interval == "none"][["task", "by", "value"]].to_numpy().tolist() == [
+        ["case", ways.PAPER, 0.3],
+        ["case", ways.GUESSING, 0.4],
+        ["tense", ways.GUESSING, 0.6],
+    ]

@@ -29,6 +29,8 @@ def scoreboard(
     y: str,
     series: str,
     *,
+    guess: str | None = None,
+    paper: str | None = None,
     title: str = "Test items answered rightly",
     menu: str | None = None,
     panels: str | None = None,
@@ -36,7 +38,13 @@ def scoreboard(
     """Shares in `value`, with any `low` and `high`. Each series has its own line within a row.
 
     The series called `GUESSING` is a grey bar behind the others, and `PAPER` is a diamond.
+    Either can come from a column instead, named by `guess` or `paper`.
     """
+    rows = data.drop_duplicates([name for name in (menu, panels, y) if name])
+    for name, column in ((PAPER, paper), (GUESSING, guess)):
+        if column:
+            marks = rows.assign(**{series: name}, value=rows[column], low=math.nan, high=math.nan)
+            data = pd.concat([data, marks])
     columns = [name for name in dict.fromkeys([menu, panels, y, series]) if name]
     data = data.reindex(columns=[*columns, "value", "low", "high"]).dropna(subset="value")
     data = data.astype(dict.fromkeys(["value", "low", "high"], float))
@@ -52,9 +60,9 @@ def scoreboard(
 
     axis = alt.Axis(format=".0%", tickCount=5)
     x = alt.X("value:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=axis)
-    rows = alt.Scale(type="band", paddingInner=0.3, paddingOuter=0.15)
+    bands = alt.Scale(type="band", paddingInner=0.3, paddingOuter=0.15)
     base = alt.Chart().encode(
-        y=alt.Y(f"{y}:N", sort=list(data[y].unique()), title=None, scale=rows),
+        y=alt.Y(f"{y}:N", sort=list(data[y].unique()), title=None, scale=bands),
         tooltip=[
             *(alt.Tooltip(f"{name}:N") for name in columns if name != menu),
             alt.Tooltip("value:Q", title="right", format=".1%"),
@@ -86,9 +94,8 @@ def ranking(means: pd.DataFrame, model: str) -> Any:
     """A row for the code in each `method`, and the score of "majority" behind every row."""
     is_guess = means.method == "majority"
     rows = means if is_guess.all() else means[~is_guess]
-    rows = rows.assign(method=rows.method.map(ways.name), by=model)
-    guessed = rows[["method"]].merge(means.loc[is_guess, ["value"]], how="cross")
-    return scoreboard(pd.concat([rows, guessed.assign(by=GUESSING)]), "method", "by")
+    rows = rows.assign(method=rows.method.map(ways.name), guess=means.value[is_guess].max())
+    return scoreboard(rows.assign(by=model), "method", "by", guess="guess")
 
 
 def differences(data: pd.DataFrame, y: str, title: str, **options: Any) -> Any:
