@@ -60,7 +60,7 @@ def ratio(
         table = table.groupby(np.asarray(clusters), dropna=False).sum()
     found = _of_sums(table[table.total > 0].to_numpy(float), signed)
     if memo.current.folder:  # so that a finding can be paired with another run's
-        memo.current.items[found] = table
+        memo.current.items.setdefault(found, []).append((found, table))
     return found
 
 

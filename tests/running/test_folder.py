@@ -160,6 +160,20 @@ def test_two_runs_side_by_side(begin, tmp_path):
         comparison.report(tmp_path / "a", tmp_path / "c")
 
 
+def test_findings_with_equal_figures_keep_their_own_items(begin):
+    run = begin("05_anomaly")
+    first, second = np.arange(200) != 3, np.arange(200) != 150
+    with memo.using(run.store):
+        one = run.finding("drop_all", interval(first))
+        assert run.finding("drop_parser", interval(second)) == one
+        run.finding("rare_words", Estimate(*one))  # which of the two it copies cannot be told
+        run.finding("drop_jabberwocky", Estimate(*interval(first & second)))
+    run.finish()
+    items = run.folder.read(run.chapter.items_table)
+    wrong = items[items.part == 0].groupby("finding").item.agg(list).to_dict()
+    assert wrong == {"drop_all": [3], "drop_parser": [150], "drop_jabberwocky": [3, 150]}
+
+
 def test_a_change_is_paired_only_where_the_items_are_the_same(begin, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first = np.random.default_rng(0).random(200) < 0.5

@@ -47,7 +47,7 @@ class Store:
     models: dict[str, str] = field(default_factory=dict)  # label -> revision
     downloads: dict[str, str] = field(default_factory=dict)  # path -> checksum
     notes: list[str] = field(default_factory=list)
-    items: dict[Any, Any] = field(default_factory=dict)  # an estimate -> its items' sums
+    items: dict[Any, Any] = field(default_factory=dict)  # equal estimates -> each, with its items
 
 
 current = Store()

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from helpers.library.errors import InputError, nearest
@@ -64,13 +65,22 @@ def anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
+def _items(estimate: Estimate, equal: list[tuple[Estimate, pd.DataFrame]]) -> pd.DataFrame | None:
+    """Other items can give the same figures. So a copy has none, unless its `equal` ones agree."""
+    tables = [own for made, own in equal if made is estimate] or [own for _, own in equal]
+    shares = [own.fillna(0) / (own.total.sum() or 1) for own in tables]
+    agree = all(own.shape == shares[0].shape and np.allclose(own, shares[0]) for own in shares)
+    return tables[0] if tables and agree else None
+
+
 def save(
     folder: RunFolder, chapter: Chapter, found: dict[str, Estimate], parts: dict[Estimate, Any]
 ) -> set[str]:
     """Write the findings, and the `parts` of those that have any. The tables' names come back."""
     rows = [(name, *estimate) for name, estimate in found.items()]
     folder.write(chapter.findings_table, pd.DataFrame(rows, columns=["finding", *Estimate._fields]))
-    if items := {name: parts[estimate] for name, estimate in found.items() if estimate in parts}:
+    tables = {name: _items(estimate, parts.get(estimate, [])) for name, estimate in found.items()}
+    if items := {name: own for name, own in tables.items() if own is not None}:
         folder.write(chapter.items_table, pd.concat(items, names=["finding", "item"]).reset_index())
     return {chapter.findings_table, *[chapter.items_table] * bool(items)}
 
