@@ -75,5 +75,5 @@ paper:
   english_models: [bert-base-cased, gpt2, EleutherAI/pythia-160m, HuggingFaceTB/SmolLM2-135M]
   nonsense_tasks: ["de:noun_number", "de:gender", "de:case"]
   report_models: [bert-base-cased, roberta-base, answerdotai/ModernBERT-base,
-                  distilbert-base-uncased, gpt2, distilgpt2, EleutherAI/pythia-160m,
-                  HuggingFaceTB/SmolLM2-135M, HuggingFaceTB/SmolLM2-360M]
+                  distilbert-base-uncased, bert-base-multilingual-cased, gpt2, distilgpt2,
+                  EleutherAI/pythia-160m, HuggingFaceTB/SmolLM2-135M, HuggingFaceTB/SmolLM2-360M]
