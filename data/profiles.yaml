@@ -70,7 +70,8 @@ paper:
   train_sizes: [100, 250, 500]
   verbalizers: [terms, context]
   seeds: [0, 1]
-  english_decoders: [HuggingFaceTB/SmolLM2-135M-Instruct]
+  english_decoders: [HuggingFaceTB/SmolLM2-135M-Instruct, HuggingFaceTB/SmolLM2-360M-Instruct,
+                     HuggingFaceTB/SmolLM2-1.7B-Instruct]
   more_english: [English-PUD, wikisplit]
   english_models: [bert-base-cased, gpt2, EleutherAI/pythia-160m, HuggingFaceTB/SmolLM2-135M]
   nonsense_tasks: ["de:noun_number", "de:gender", "de:case"]
