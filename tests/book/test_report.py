@@ -139,5 +139,9 @@ def test_the_published_cards_stand_beside_a_new_model_and_are_not_loaded(
     )
     assert set(gaps.minus) == set(theirs.index) and set(gaps["items"]) == {2 * 67}
     assert (gaps.high < 0).all() and "Against gpt2" in done.stdout
+    bars = pd.read_csv(tmp_path / "figures" / "17_report-01.csv").query("model == 'guessing'")
+    by_frequency = ours.query("model == 'word frequency'").value
+    assert by_frequency.min() < 0.5 < by_frequency.max()
+    assert list(bars.value) == pytest.approx(list(by_frequency.clip(lower=0.5)), abs=1e-5)
     record = json.loads((tmp_path / "run.json").read_text())["chapters"]
     assert list(record) == ["17_report"] and "gpt2" not in record["17_report"]["models"]
