@@ -147,7 +147,7 @@ def test_an_explorer_says_what_is_wrong_with_a_text(lab, number):
         " ": "Type a sentence",
     }.items():
         enter(box(cell, "Sentence").first, text)
-        expect(cell.get_by_text(remark)).to_be_visible()
+        expect(cell.locator("[role=alert], [role=note]", has_text=remark)).to_be_visible()
 
 
 def test_an_unknown_word_gets_no_score_and_stays_text(lab):
