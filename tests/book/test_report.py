@@ -126,7 +126,7 @@ def test_bad_input_is_refused_before_anything_is_written(fault, checkpoints, tmp
 def test_the_published_cards_stand_beside_a_new_model_and_are_not_loaded(
     checkpoints, mirror, tmp_path
 ):
-    arguments = ["--against", "gpt2", "-p", "report_items=2", "--out", tmp_path]
+    arguments = ["--against", "gpt2,mBERT", "-p", "report_items=2", "--out", tmp_path]
     done = colorless("report", checkpoints[-1], *arguments)
     assert done.returncode == 0, done.stderr[-3000:]
     ours, theirs = (pd.read_csv(f / "results" / "report.csv") for f in (tmp_path, ROOT / "data"))
@@ -139,6 +139,7 @@ def test_the_published_cards_stand_beside_a_new_model_and_are_not_loaded(
     )
     assert set(gaps.minus) == set(theirs.index) and set(gaps["items"]) == {2 * 67}
     assert (gaps.high < 0).all() and "Against gpt2" in done.stdout
+    assert "Against mBERT" in done.stdout  # by its name in the table
     bars = pd.read_csv(tmp_path / "figures" / "17_report-01.csv").query("model == 'guessing'")
     by_frequency = ours.query("model == 'word frequency'").value
     assert by_frequency.min() < 0.5 < by_frequency.max()

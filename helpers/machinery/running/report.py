@@ -9,6 +9,7 @@ import nbformat
 
 from helpers.library.encoding import loading
 from helpers.library.encoding.models import Model
+from helpers.library.pictures import names
 from helpers.machinery.running import mailed, runner
 from helpers.machinery.running.settings import resolve
 
@@ -27,7 +28,9 @@ def _loaded(name: str, dtype: str) -> Model:
 def run(given: Mapping[str, Any]) -> None:
     given = {"profile": "paper", **given}
     settings, published = resolve(given), resolve({"profile": "paper"}).report_models
-    others = [name for name in settings.report_against if name not in published]
+    listed = {own: name for name, own in names.short(published).items() if not Path(own).exists()}
+    rivals = [listed.get(name, name) for name in settings.report_against]
+    others = [name for name in rivals if name not in published]
     models = [_loaded(name, settings.dtype) for name in [*settings.report_models, *others]]
     is_stored = settings.reuse and settings.dtype == "float32"
     new = [model for model in models if not (is_stored and model.name in published)]
@@ -36,7 +39,7 @@ def run(given: Mapping[str, Any]) -> None:
     place = "-".join(re.findall(r"\w+", about))
     usual = {"report_items": size, "out": Path("runs") / place}
 
-    folder = runner.run(["17"], usual | given, book=False, front=False)
+    folder = runner.run(["17"], usual | given | {"report_against": rivals}, book=False, front=False)
     notebook = nbformat.read(folder.notebooks / "17_report.ipynb", 4)
     print(f"\n{mailed.summary(notebook)}\n\nThe report is at {folder.path / mailed.FILE}")
     print(f"Its numbers are in {folder.table('report')}, and its charts in {folder.figures}")
