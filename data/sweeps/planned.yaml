@@ -3,26 +3,6 @@
 format: 1
 profile: paper
 grids:
-  # Table 15.
-  - methods: [all_words_pet_lean]
-    tasks: [gender, case]
-    train_sizes: [100]
-    verbalizers: [terms]
-    seeds: [0]
-  # Is case badly asked, or undertrained?
-  - methods: [question_marked, question_patient, question_marked_patient]
-    tasks: [case]
-    train_sizes: [100]
-    verbalizers: [terms]
-    seeds: [0]
-    training_sets: 5
-  # Does German case stay low with 500 labels, by the published recipe?
-  - methods: [pet]
-    tasks: [case]
-    languages: [de]
-    train_sizes: [500]
-    verbalizers: [terms]
-    seeds: [0]
   # The larger model's other PET cells and Table 15, with lighter recipes that chapter 8 describes.
   - prompt_models: [xlm-roberta-large]
     methods: [pet_lean]

@@ -23,17 +23,14 @@ grids:
     seeds: [0]
   # Tables 13 to 15.
   - {methods: [all_words, all_words_large], train_sizes: [100], verbalizers: [terms]}
-  - methods: [all_words_pet_lean]
-    tasks: [tense, verb_number, noun_number]
-    train_sizes: [100]
-    verbalizers: [terms]
-    seeds: [0]
+  - {methods: [all_words_pet_lean], train_sizes: [100], verbalizers: [terms], seeds: [0]}
   - methods: [pet]
     tasks: [noun_number, gender, case]
     languages: [de]
     train_sizes: [100]
     verbalizers: [terms]
     seeds: [0]
+  - {methods: [pet], tasks: [case], languages: [de], train_sizes: [500], verbalizers: [terms], seeds: [0]}
   # Does the meaning of the labels, or the place of the mask, do the work?
   - methods: [question]
     tasks: [noun_number, gender, case]
@@ -99,7 +96,8 @@ grids:
     unlabelled_items: 300
     test_items: 300
   # Is case badly asked, or undertrained?
-  - methods: [question, mask_before, question_long, mask_before_long, probe, probe_determiner]
+  - methods: [question, mask_before, question_long, mask_before_long, probe, probe_determiner,
+              question_marked, question_patient, question_marked_patient]
     tasks: [case]
     train_sizes: [100]
     verbalizers: [terms]
