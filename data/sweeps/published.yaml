@@ -66,7 +66,7 @@ grids:
   - {methods: [pet_lean_ensemble, pet_lean], train_sizes: [100], seeds: [1]}
   - {methods: [pet_lean_ensemble, pet_lean], tasks: [case, subject_object], languages: [de]}
   - {methods: [pet_lean_ensemble, pet_lean], tasks: [gender], languages: [de], verbalizers: [context]}
-  # The larger model's other PET cells, with a lighter recipe that chapter 8 describes.
+  # The larger model's other PET cells and Table 15, with lighter recipes that chapter 8 describes.
   - prompt_models: [xlm-roberta-large]
     methods: [pet_lean]
     tasks: [gender, case]
@@ -76,7 +76,6 @@ grids:
     seeds: [0]
     lean: &lighter {frozen: 0.84, dev_choice: false}
     unlabelled_items: 300
-    test_items: 500
   - prompt_models: [xlm-roberta-large]
     methods: [pet_lean]
     tasks: [gender, case]
@@ -85,16 +84,48 @@ grids:
     seeds: [0]
     lean: *lighter
     unlabelled_items: 300
-    test_items: 500
   - prompt_models: [xlm-roberta-large]
-    methods: [pet_lean]
+    methods: [all_words_pet_lean]
+    tasks: [gender, case]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
+    lean: *lighter
+    unlabelled_items: 300
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean, all_words_pet_lean]
     tasks: [tense, noun_number, verb_number, passive, particle, subject_object, pp_attachment]
     train_sizes: [100]
     verbalizers: [terms]
     seeds: [0]
-    lean: {frozen: 0.84, dev_choice: false, keep_patterns: 2}
+    lean: &lightest {frozen: 0.84, dev_choice: false, keep_patterns: 2}
     unlabelled_items: 300
-    test_items: 300
+  # Its cells with more labels, each by the recipe that it has with 100.
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean]
+    tasks: [gender, case]
+    languages: [de]
+    train_sizes: [250, 500]
+    verbalizers: [context]
+    seeds: [0]
+    lean: *lighter
+    unlabelled_items: 300
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean]
+    tasks: [subject_object]
+    languages: [de]
+    train_sizes: [250, 500]
+    verbalizers: [terms]
+    seeds: [0]
+    lean: *lightest
+    unlabelled_items: 300
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean]
+    tasks: [case]
+    languages: [de]
+    train_sizes: [250, 500]
+    verbalizers: [terms]
+    seeds: [0]
   # Is case badly asked, or undertrained?
   - methods: [question, mask_before, question_long, mask_before_long, probe, probe_determiner,
               question_marked, question_patient, question_marked_patient]

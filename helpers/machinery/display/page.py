@@ -52,8 +52,8 @@ def listing(names: Sequence[object]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "none"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+def count(many: int, noun: str) -> str:
+    return f"{many:,} {noun}" if many == 1 else f"{many:,} {noun}s"
 
 
 def task_name(task: str, language: str) -> str:
@@ -70,16 +70,16 @@ def by_sign(estimate: Estimate, above: str, below: str, unclear: str) -> str:
     return above if estimate.low > 0 else below if estimate.high < 0 else unclear
 
 
-def _figure(number: float, spec: str) -> str:
-    """Without the noise in its last bits, which rounds 5.35 up on one page and down on another."""
-    exact = float(f"{number:.12g}") if isinstance(number, float) else number
+def number(value: float | Estimate, spec: str = "z.1f") -> str:
+    """With a true minus, and without the noise that rounds 5.35 up on one page, down on another."""
+    exact = float(f"{value:.12g}") if isinstance(value, float) else value
     return format(exact, spec).replace("-", "−")
 
 
 def amount(estimate: Estimate, unit: str, scale: float = 1) -> str:
     if math.isnan(estimate.value):
         return "an unknown size, for lack of data"
-    value, low, high = (_figure(scale * x, "z.1f") for x in estimate)
+    value, low, high = (number(scale * x) for x in estimate)
     spread = NO_INTERVAL if math.isnan(estimate.low) else f"95% interval {low} to {high}"
     return f"{value} {unit} ({spread})"
 
@@ -96,7 +96,7 @@ def with_interval(value: float, low: float, high: float) -> Estimate | None:
 
 def as_text(estimate: Estimate, spec: str = ".3f") -> str:
     """As in "0.810 [0.804, 0.817]"."""
-    value, low, high = (_figure(number, spec) for number in estimate)
+    value, low, high = (number(x, spec) for x in estimate)
     spread = "" if math.isnan(estimate.low) else f" [{low}, {high}]"
     return "" if math.isnan(estimate.value) else value + spread
 
@@ -112,12 +112,12 @@ def _cell(value: Any, spec: str, numeric: bool, short: bool) -> str:
     if isinstance(value, bool):
         return f'<td class="short">{"yes" if value else "no"}</td>'
     if isinstance(value, int | float):
-        number = _figure(value, spec or ("," if isinstance(value, int) else ".3f"))
-        return f'<td class="number">{number}</td>'
+        shown = number(value, spec or ("," if isinstance(value, int) else ".3f"))
+        return f'<td class="number">{shown}</td>'
     if isinstance(value, Estimate):
-        number, _, spread = as_text(value, spec or ".3f").partition(" ")
+        shown, _, spread = as_text(value, spec or ".3f").partition(" ")
         spread = spread and f' <span class="interval">{spread}</span>'
-        return f'<td class="short">{number or "–"}{spread}</td>'
+        return f'<td class="short">{shown or "–"}{spread}</td>'
     opening = '<td class="short">' if short else "<td>"
     return f"{opening}{html.escape(str(value))}</td>"
 
