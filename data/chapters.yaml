@@ -64,7 +64,8 @@
   findings:
     Which questions can it answer?: ["{method} {language} {task}"]
     Does the lean recipe change the answer?: [pet_lean over pet]
-    Do more labels help?: [more labels, "{method} {language} {task} {labels}"]
+    Do more labels help?: [more labels, "more labels with {model}",
+      "{method} {language} {task} {labels}", "{method} {language} {task} {labels} with {model}"]
     What gets confused?: [rare labels missed]
     Setup by setup: ["{model} {method} {language} {task} {verbalizer}"]
 09_comparison:

@@ -17,13 +17,18 @@ def _anchor(term: nodes.term) -> str:
     return f"term-{nodes.make_id(term.astext())}"
 
 
+def _spelt(word: str) -> str:
+    """An acronym keeps its capitals, since *das*, *las* and *pet* are words too."""
+    return word if word.isupper() else word.lower()
+
+
 def _entries(glossary: nodes.document) -> dict[str, tuple[str, str]]:
     """For each word, its entry's anchor and definition."""
     return {
-        word: (_anchor(term), term.parent[1].astext())
+        _spelt(word): (_anchor(term), term.parent[1].astext())
         for term in glossary.findall(nodes.term)
-        for word in re.split(r", | and ", term.astext().lower())
-        if word not in EVERYDAY
+        for word in re.split(r", | and ", term.astext())
+        if word.lower() not in EVERYDAY
     }
 
 
@@ -46,7 +51,7 @@ def link(app: Sphinx, tree: nodes.document, docname: str) -> None:
         parts: list[nodes.Node] = []
         done = 0
         for found in pattern.finditer(text):
-            if entry := left.pop(found[1].lower(), None):
+            if entry := left.pop(_spelt(found[1]), None):
                 about: dict[str, Any] = {"refuri": f"{address}#{entry[0]}", "reftitle": entry[1]}
                 word = nodes.reference("", found[0], internal=True, classes=["term"], **about)
                 parts += [nodes.Text(text[done : found.start()]), word]

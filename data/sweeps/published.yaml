@@ -126,6 +126,34 @@ grids:
     train_sizes: [250, 500]
     verbalizers: [terms]
     seeds: [0]
+  # The teachers of its students that give one answer to every item.
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean_ensemble]
+    tasks: [gender]
+    languages: [de]
+    verbalizers: [context]
+    train_sizes: [100, 250, 500]
+    seeds: [0]
+    lean: *lighter
+    unlabelled_items: 300
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean_ensemble]
+    tasks: [case]
+    languages: [is]
+    train_sizes: [100]
+    verbalizers: [terms]
+    seeds: [0]
+    lean: *lighter
+    unlabelled_items: 300
+  - prompt_models: [xlm-roberta-large]
+    methods: [pet_lean_ensemble]
+    tasks: [case]
+    languages: [de]
+    train_sizes: [250]
+    verbalizers: [context]
+    seeds: [0]
+    lean: *lighter
+    unlabelled_items: 300
   # Is case badly asked, or undertrained?
   - methods: [question, mask_before, question_long, mask_before_long, probe, probe_determiner,
               question_marked, question_patient, question_marked_patient]

@@ -113,6 +113,13 @@ def test_a_terms_first_use_leads_to_its_entry(visit):
     assert page.inner_text(":target") == "Attractor"
 
 
+def test_a_german_article_is_not_taken_for_an_acronym(visit):
+    page = visit("notebooks/07_tasks")
+    assert "bis das Essen" in page.inner_text("article")
+    assert "das" not in page.locator("a.term").all_inner_texts()
+    assert "DAS" in visit("notebooks/13_interventions").locator("a.term").all_inner_texts()
+
+
 def test_search_quotes_prose(visit, published, served):
     folder, address = served  # a local file may not fetch the pages that it quotes
     (folder / "html").symlink_to(published / "html")
