@@ -8,6 +8,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from helpers import InputError
 from helpers.library import verdicts
 from helpers.library.pictures.names import LISTED
+from helpers.library.store.paths import PUBLISHED
 from helpers.machinery.folder import RunFolder
 from helpers.machinery.running import findings, outputs
 from helpers.machinery.running.chapters import CHAPTERS
@@ -75,3 +76,21 @@ def test_white_letters_can_be_read_on_a_badge(kind):
     linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
     luminance = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
     assert 1.05 / (luminance + 0.05) >= 4.5  # WCAG's level AA
+
+
+def test_the_edition_has_every_cell_of_the_prompting_papers_tables():
+    coverage = pd.read_csv(PUBLISHED / "coverage.csv").set_index(["table", "model"])
+    assert coverage["not run"].sum() == 0
+    assert coverage.loc[4:7].sum().sum() == 64 and list(coverage.loc[15].sum(axis=1)) == [14, 14]
+
+
+def test_a_published_student_with_one_answer_has_its_teacher_scored():
+    runs = pd.read_csv(PUBLISHED / "prompting.csv")
+    runs = runs.set_index(["model", "language", "task", "labels", "verbalizer", "seed"])
+    stuck = runs.query("method == 'pet_lean' and one_class").index
+    assert len(stuck) and stuck.isin(runs.query("method == 'pet_lean_ensemble'").index).all()
+
+
+def test_a_low_score_by_our_own_recipe_upholds_no_claim():
+    verdict = pd.read_csv(PUBLISHED / "claims.csv").set_index("claim").verdict
+    assert verdict["German case stays low with 500 labels for XLM-R"] == "consistent, not isolated"
